@@ -1,0 +1,1 @@
+"""Lights and servos driven by gestures."""

@@ -1,0 +1,51 @@
+"""The `appliance` command. Each subcommand is the `command` of a module here."""
+
+import importlib
+import keyword
+import os
+import pkgutil
+import sys
+
+import click
+
+from appliance.errors import ApplianceError
+
+
+class _LazyCommands(click.Group):
+    """Imports only the subcommand that runs, so that each starts quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        modules = (module.name for module in pkgutil.iter_modules(__path__))
+        return sorted(name.rstrip("_") for name in modules if not name.startswith("_"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = cmd_name + "_" * keyword.iskeyword(cmd_name)
+        command: click.Command = importlib.import_module(f"{__name__}.{module}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except ApplianceError as error:
+            raise click.ClickException(str(error)) from None
+        except OSError as error:
+            if error.filename is None:
+                raise
+            raise click.ClickException(
+                f"{error.filename}: {error.strerror}; check the path and its permissions"
+            ) from None
+
+
+@click.group(cls=_LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="gesture-appliance")
+def cli() -> None:
+    """Lights and servos driven by gestures."""
+
+
+def main() -> None:
+    # The live matrices are tiny: idle BLAS threads would only spin and take memory.
+    if sys.argv[1:2] != ["train"]:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    cli(prog_name="appliance")
