@@ -1,0 +1,28 @@
+"""Classifiers of clips that are already cut: our default, and the two papers' methods."""
+
+import importlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from appliance.errors import ApplianceError
+from appliance.training.methods.base import Clip, ClipClassifier
+
+__all__ = ["METHODS", "Clip", "ClipClassifier", "estimator", "restore"]
+
+METHODS = ("default", "kuo", "jiang")
+
+
+def estimator(method: str) -> ClipClassifier:
+    """An unfitted classifier with the method's usual settings."""
+    if method not in METHODS:
+        raise ApplianceError(f'the method "{method}" is unknown; use one of {", ".join(METHODS)}')
+    module = importlib.import_module(f"{__name__}.{method}")
+    classifier: ClipClassifier = getattr(module, f"{method.title()}Classifier")()
+    return classifier
+
+
+def restore(method: str, arrays: Mapping[str, np.ndarray[Any, Any]]) -> ClipClassifier:
+    """The fitted classifier whose `to_arrays()` gave these."""
+    return estimator(method).from_arrays(arrays)

@@ -1,0 +1,101 @@
+"""What the clip classifiers share: their input, their labels and their stored form."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from appliance.errors import ApplianceError
+from appliance.skeleton import ALL_TRACKED, JOINT_COUNT, Floats, Ints, Track
+
+Arrays = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Clip:
+    """One span of one person: the fused track and, where known, each camera's own by name."""
+
+    track: Track
+    views: Mapping[str, Track] = field(default_factory=dict)
+
+
+class ClipClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    """A scikit-learn estimator whose samples are clips and whose fitted state is plain arrays."""
+
+    FORMAT: ClassVar[int] = 1
+    # Each fitted attribute, less its final underscore: numpy's kind of data, then a letter for
+    # each axis. Axes with the same letter have the same length, and "c" counts the classes.
+    FITTED: ClassVar[dict[str, str]]
+    classes_: NDArray[np.str_]
+
+    @abstractmethod
+    def _fit(self, clips: Sequence[Clip], targets: Ints) -> None: ...
+
+    @abstractmethod
+    def _scores(self, clips: Sequence[Clip]) -> Floats: ...
+
+    def fit(self, clips: Sequence[Clip], labels: Sequence[str]) -> Self:
+        self.classes_, targets = np.unique(np.asarray(labels, str), return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ApplianceError("there is nothing to tell apart; label at least two gestures")
+        self._fit(_with_samples(clips), targets)
+        return self
+
+    def decision_function(self, clips: Sequence[Clip]) -> Floats:
+        """(clips, classes): the greatest score names the clip."""
+        if len(clips) == 0:
+            return np.zeros((0, len(self.classes_)))
+        return self._scores(_with_samples(clips))
+
+    def predict(self, clips: Sequence[Clip]) -> NDArray[np.str_]:
+        names: NDArray[np.str_] = self.classes_[self.decision_function(clips).argmax(axis=1)]
+        return names
+
+    def to_arrays(self) -> Arrays:
+        fitted = {name: getattr(self, f"{name}_") for name in ("classes", *self.FITTED)}
+        stored = {"format": self.FORMAT, **self.get_params(), **fitted}
+        return {name: np.asarray(value) for name, value in stored.items()}
+
+    def from_arrays(self, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        settings = {name: np.asarray(value).dtype.kind for name, value in self.get_params().items()}
+        fitted = {"classes": "Uc", **self.FITTED}
+        try:
+            _check(arrays, {"format": "i"})
+            if arrays["format"] != self.FORMAT:
+                raise ValueError(f"format {arrays['format']} is unknown to this release")
+            _check(arrays, settings | fitted)
+            self.set_params(**{name: arrays[name].item() for name in settings})
+            vars(self).update({f"{name}_": arrays[name] for name in fitted})
+            self.predict([_trial_clip()])  # shows whether the arrays fit the features
+        except (ValueError, IndexError, ArithmeticError) as error:
+            raise ApplianceError(
+                f"the model's clip classifier cannot be used ({error}); copy or train it again"
+            ) from None
+        return self
+
+
+def _with_samples(clips: Sequence[Clip]) -> Sequence[Clip]:
+    if not all(len(clip.track) for clip in clips):
+        raise ApplianceError("nobody is tracked in a labelled span; move or remove that label")
+    return clips
+
+
+def _check(arrays: Mapping[str, NDArray[Any]], layouts: Mapping[str, str]) -> None:
+    lengths: dict[str, int] = {}
+    for name, layout in layouts.items():
+        array, kind, axes = arrays.get(name), layout[0], layout[1:]
+        if not isinstance(array, np.ndarray) or array.dtype.kind != kind or array.ndim != len(axes):
+            raise ValueError(f'"{name}" is missing or of the wrong kind')
+        if array.shape != tuple(map(lengths.setdefault, axes, array.shape)):
+            raise ValueError(f'"{name}" has the wrong shape')
+        if kind == "f" and not np.isfinite(array).all():
+            raise ValueError(f'"{name}" is not finite')
+
+
+def _trial_clip() -> Clip:
+    joints = np.random.default_rng(0).random((4, JOINT_COUNT, 3), np.float32)
+    return Clip(Track(0, np.arange(4) / 15, joints, np.tile(ALL_TRACKED, (4, 1))))
