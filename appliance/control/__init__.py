@@ -1,0 +1,1 @@
+"""Gestures to devices: rules, boards and their protocol. The daemon calls `control.Control`."""
