@@ -1,0 +1,44 @@
+"""Our own animated figure: keyframes and simple kinematics, with no recorded movement in it."""
+
+import numpy as np
+
+from appliance.errors import ApplianceError
+from appliance.figure.actor import FPS, Actor
+from appliance.figure.everyday import ARM_ACTIVITIES
+from appliance.figure.gestures import ARM_GESTURES, STANDING_GESTURES
+from appliance.figure.postures import SEATED_ACTIVITIES, STANDING_ACTIVITIES
+from appliance.names import suggestion
+from appliance.recording import Label
+from appliance.skeleton import JOINT_COUNT, TRACKED, Track
+
+__all__ = ["EVERYDAY", "FPS", "GESTURES", "perform"]
+
+_GESTURES = ARM_GESTURES | STANDING_GESTURES
+_EVERYDAY = ARM_ACTIVITIES | STANDING_ACTIVITIES | SEATED_ACTIVITIES
+_PLAYS = _GESTURES | _EVERYDAY
+GESTURES = tuple(_GESTURES)
+EVERYDAY = tuple(_EVERYDAY)
+
+
+def perform(
+    name: str, rng: np.random.Generator | None = None, seated: bool = False
+) -> tuple[Track, list[Label]]:
+    """One take, from rest to rest, facing a camera 2.5 m away.
+
+    With no `rng` it is the plain version; with one, some stranger's. `seated` is ignored for what
+    can only be done one way. A gesture's label runs from leaving rest to the end of the stroke,
+    before any hold and the way back.
+    """
+    if name not in _PLAYS:
+        raise ApplianceError(f'the figure cannot do "{name}"; {suggestion(name, _PLAYS)}')
+    either_way = name in ARM_GESTURES or name in ARM_ACTIVITIES
+    actor = Actor(rng, seated if either_way else name in SEATED_ACTIVITIES)
+    actor.wait(actor.pick(0.5, 0.5, 1.2))
+    start = actor.t
+    _PLAYS[name](actor)
+    actor.relax()
+    actor.wait(actor.pick(0.5, 0.5, 1.0))
+    joints = actor.joints()
+    state = np.full((len(joints), JOINT_COUNT), TRACKED, np.uint8)
+    labels = [Label(name, start, actor.stroke_end)] if name in _GESTURES else []
+    return Track(1, np.arange(len(joints)) / FPS, joints, state), labels
