@@ -1,0 +1,117 @@
+"""A camera in a process of its own, so that a driver's crash or hang costs that camera alone."""
+
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Generator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import IO
+
+from appliance.cameras.base import CameraStatus, FrameSink
+from appliance.skeleton import Body, Frame
+
+STOP_SECONDS = 2.0  # for a worker to close its device
+_FIRST_FRAME_SECONDS = 300.0  # the first run may have to download the pose weights
+_SILENCE_SECONDS = 10.0
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.5, 8.0  # before a worker is started again
+_SETTLED_SECONDS = 30.0  # a worker that lived this long did not die of what killed the last
+
+
+@dataclass(frozen=True, slots=True)
+class Shot:
+    t: float
+    bodies: tuple[Body, ...]
+    dropped: int = 0  # images skipped since the last shot
+
+
+# Runs in the worker, so it must pickle. A str says why there are no shots yet.
+Job = Callable[[], Generator[Shot | str]]
+
+
+class WorkerCamera:
+    """Runs a job in a child process, and starts another if that one ends or falls silent."""
+
+    def __init__(self, name: str, job: Job, silence: float = _SILENCE_SECONDS) -> None:
+        self._name = name
+        self._job = job
+        self._silence = silence
+        self._status = CameraStatus()
+        self._deadline = 0.0
+        self._stopping = threading.Event()
+        self._supervisor: threading.Thread | None = None
+
+    def start(self, sink: FrameSink) -> None:
+        self._stopping.clear()
+        self._supervisor = threading.Thread(
+            target=self._supervise, args=(sink,), name=f"camera {self._name}", daemon=True
+        )
+        self._supervisor.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self._supervisor:
+            self._supervisor.join()
+
+    def status(self) -> CameraStatus:
+        return self._status
+
+    def _supervise(self, sink: FrameSink) -> None:
+        pause = _SHORTEST_PAUSE
+        while True:
+            started = time.monotonic()
+            try:
+                ending = self._run_worker(sink)
+            except OSError as error:
+                ending = f"could not be started ({error.strerror})"
+            if self._stopping.is_set():
+                return
+            problem = self._status.problem or f"its worker {ending}; starting another"
+            self._status = replace(
+                self._status, problem=problem, restarts=self._status.restarts + 1
+            )
+            if time.monotonic() - started > _SETTLED_SECONDS:
+                pause = _SHORTEST_PAUSE
+            if self._stopping.wait(pause):
+                return
+            pause = min(2 * pause, _LONGEST_PAUSE)
+
+    def _run_worker(self, sink: FrameSink) -> str:
+        """One worker's life. Returns how it ended."""
+        # The job goes through the pipe, as a stream's address may hold a password. What drivers
+        # print is discarded for the same reason, and because they print it for every lost packet.
+        command = [sys.executable, "-P", "-m", "appliance.cameras.worker_process"]
+        pipe = subprocess.PIPE
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as child:
+            assert child.stdin and child.stdout
+            self._deadline = time.monotonic() + _FIRST_FRAME_SECONDS
+            reader = threading.Thread(target=self._read, args=(child.stdout, sink), daemon=True)
+            reader.start()
+            with suppress(OSError), child.stdin:  # closing it tells the worker to end
+                pickle.dump(self._job, child.stdin)
+                child.stdin.flush()
+                while reader.is_alive() and time.monotonic() < self._deadline:
+                    if self._stopping.wait(0.25):
+                        break
+            silent = reader.is_alive()
+            try:
+                child.wait(STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                child.kill()
+            reader.join()
+        return "fell silent" if silent else f"ended with status {child.returncode}"
+
+    def _read(self, messages: IO[bytes], sink: FrameSink) -> None:
+        with suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                message: Shot | str = pickle.load(messages)
+                if isinstance(message, str):
+                    self._deadline = time.monotonic() + _FIRST_FRAME_SECONDS
+                    self._status = replace(self._status, problem=message)
+                    continue
+                self._deadline = time.monotonic() + self._silence
+                status = self._status
+                self._status = CameraStatus(None, status.restarts, status.dropped + message.dropped)
+                sink(Frame(message.t, self._name, message.bodies))

@@ -1,0 +1,67 @@
+"""The child's side of a WorkerCamera: a job comes in on stdin, and its shots go out on stdout."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from appliance.cameras.worker import STOP_SECONDS, Job, Shot
+from appliance.errors import ApplianceError
+
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 1.0, 30.0  # between looks for a camera that is not there
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the daemon, which then stops us
+    messages = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # libraries print
+    stopping = threading.Event()
+
+    def send(message: Shot | str) -> None:
+        pickle.dump(message, messages)
+        messages.flush()
+
+    try:
+        job = pickle.load(sys.stdin.buffer)
+        threading.Thread(target=_end_with_parent, args=(stopping,), daemon=True).start()
+        _run(job, send, stopping)
+    except ModuleNotFoundError as error:
+        send(f'{error.name} is not installed; run: pip install "gesture-appliance[vision]"')
+    except Exception as error:
+        send(f"its worker failed with {error!r}; starting another")
+    finally:
+        os._exit(0)  # without waiting for threads that are inside a driver
+
+
+def _run(job: Job, send: Callable[[Shot | str], None], stopping: threading.Event) -> None:
+    """Waits here for a missing camera, which is cheap. After a loss, a new process starts clean."""
+    delivered = False
+    while not delivered and not stopping.is_set():
+        started = time.monotonic()
+        try:
+            with closing(job()) as messages:
+                for message in messages:
+                    if stopping.is_set():
+                        return
+                    send(message)
+                    delivered |= isinstance(message, Shot)
+            return
+        except ApplianceError as error:
+            send(str(error))
+        if not delivered:
+            stopping.wait(min(_SHORTEST_PAUSE + time.monotonic() - started, _LONGEST_PAUSE))
+
+
+def _end_with_parent(stopping: threading.Event) -> None:
+    sys.stdin.buffer.read()  # ends when the daemon closes the pipe, or dies
+    stopping.set()
+    time.sleep(STOP_SECONDS)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main()

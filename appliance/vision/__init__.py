@@ -1,0 +1,1 @@
+"""Skeletons from depth images and colour pictures. Only camera workers load the heavy parts."""
