@@ -5,18 +5,19 @@ import numpy as np
 from appliance.errors import ApplianceError
 from appliance.figure.actor import FPS, Actor
 from appliance.figure.everyday import ARM_ACTIVITIES
-from appliance.figure.gestures import ARM_GESTURES, STANDING_GESTURES
+from appliance.figure.gestures import ARM_GESTURES, STANDING_GESTURES, UNTAUGHT_GESTURES
 from appliance.figure.postures import SEATED_ACTIVITIES, STANDING_ACTIVITIES
 from appliance.names import suggestion
 from appliance.recording import Label
 from appliance.skeleton import JOINT_COUNT, TRACKED, Track
 
-__all__ = ["EVERYDAY", "FPS", "GESTURES", "perform"]
+__all__ = ["EVERYDAY", "FPS", "GESTURES", "UNTAUGHT", "perform"]
 
 _GESTURES = ARM_GESTURES | STANDING_GESTURES
 _EVERYDAY = ARM_ACTIVITIES | STANDING_ACTIVITIES | SEATED_ACTIVITIES
-_PLAYS = _GESTURES | _EVERYDAY
+_PLAYS = _GESTURES | UNTAUGHT_GESTURES | _EVERYDAY
 GESTURES = tuple(_GESTURES)
+UNTAUGHT = tuple(UNTAUGHT_GESTURES)
 EVERYDAY = tuple(_EVERYDAY)
 
 
@@ -31,8 +32,8 @@ def perform(
     """
     if name not in _PLAYS:
         raise ApplianceError(f'the figure cannot do "{name}"; {suggestion(name, _PLAYS)}')
-    either_way = name in ARM_GESTURES or name in ARM_ACTIVITIES
-    actor = Actor(rng, seated if either_way else name in SEATED_ACTIVITIES)
+    standing = name in STANDING_GESTURES or name in STANDING_ACTIVITIES
+    actor = Actor(rng, name in SEATED_ACTIVITIES or (seated and not standing))
     actor.wait(actor.pick(0.5, 0.5, 1.2))
     start = actor.t
     _PLAYS[name](actor)
@@ -40,5 +41,5 @@ def perform(
     actor.wait(actor.pick(0.5, 0.5, 1.0))
     joints = actor.joints()
     state = np.full((len(joints), JOINT_COUNT), TRACKED, np.uint8)
-    labels = [Label(name, start, actor.stroke_end)] if name in _GESTURES else []
+    labels = [] if name in _EVERYDAY else [Label(name, start, actor.stroke_end)]
     return Track(1, np.arange(len(joints)) / FPS, joints, state), labels

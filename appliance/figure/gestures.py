@@ -240,3 +240,21 @@ STANDING_GESTURES: dict[str, Callable[[Actor], None]] = {
     "bend": _bend,
     "jog": _jog,
 }
+
+
+def _flap(a: Actor) -> None:
+    tucked, lifted = arm(-0.03, -0.1, 0.17, flare=0.2), arm(0, -0.03, 0.17, elbow=(1, 0.3, 0))
+    for pose in (tucked, lifted, tucked, lifted, tucked):
+        a.move(0.35, right=pose, left=pose)
+    a.end_stroke()
+
+
+def _time_out(a: Actor) -> None:
+    upright, level = arm(-0.12, 0.08, 0.3, flare=0), arm(-0.2, 0.16, 0.3, elbow=(1, -0.1, 0))
+    a.move(0.7, right=level, left=upright)
+    a.end_stroke()
+    a.wait(0.5)
+
+
+# The shipped model knows nothing of these, so that the demo has something to teach.
+UNTAUGHT_GESTURES: dict[str, Callable[[Actor], None]] = {"flap": _flap, "time_out": _time_out}
