@@ -59,7 +59,7 @@ def joints_of(poses: Floats, build: Floats) -> Floats:
     for pair, offset in zip(_ARMS[1:], (elbow, wrist, hand), strict=True):
         joints[:, pair] = shoulder + arm_length * offset * _SIDES
 
-    feet = poses[:, 16:22].reshape(-1, 2, 3) + np.array([0.02, 0.004 - THIGH - SHIN, -0.06])
+    feet = poses[:, 16:22].reshape(-1, 2, 3) + np.array([0.02, 0.004 - THIGH - SHIN, -0.09])
     feet[..., 1] += drop[:, None]
     kneecap = np.array([0.1, 0, 1]) + np.maximum(feet[..., 2:], 0) * [0, 4, 0]
     knee, shin = _bent(feet, kneecap, THIGH, SHIN)
@@ -85,7 +85,7 @@ def _upright(lean: Floats, tilt: Floats) -> Floats:
 def _bent(target: Floats, hint: Floats, upper: float, lower: float) -> tuple[Floats, Floats]:
     """A two-bone limb that reaches for `target`: its middle joint, and its lower bone's way."""
     way = unit(target)
-    reach = np.clip(np.vecdot(target, way), 0.12, 0.995 * (upper + lower))[..., None]
+    reach = np.clip(np.vecdot(target, way), 0.12, 0.999 * (upper + lower))[..., None]
     along = (reach**2 + upper**2 - lower**2) / (2 * reach)
     aside = unit(hint - np.vecdot(hint, way)[..., None] * way)
     middle = along * way + np.sqrt(np.maximum(upper**2 - along**2, 0)) * aside

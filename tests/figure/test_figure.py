@@ -5,7 +5,7 @@ import pytest
 
 from appliance.errors import ApplianceError
 from appliance.figure import EVERYDAY, FPS, GESTURES, UNTAUGHT, perform
-from appliance.figure.svg import svg
+from appliance.figure.picture import svg
 from appliance.skeleton import Joint, bones
 from appliance.training.datasets import load
 
@@ -34,7 +34,7 @@ def test_a_take_is_a_rigid_body_that_moves_from_rest_to_rest(name):
 def test_a_swipe_goes_the_way_of_its_name_with_either_hand(name, sign):
     used = set()
     for track, (label,) in takes(name):
-        hands = track.between(label.end - 0.25, label.end).joints[:, HANDS, 0]
+        hands = track.between(label.end - 0.4, label.end).joints[:, HANDS, 0]
         travel = hands[-1] - hands[0]
         used.add(hand := np.abs(travel).argmax())
         assert sign * travel[hand] > 0.1

@@ -1,4 +1,4 @@
-"""The figure's gestures as small animated pictures: `python -m appliance.figure.svg FOLDER`."""
+"""Movement as flat pictures. Run with a folder, it draws the figure's gestures there."""
 
 import sys
 from pathlib import Path
@@ -11,22 +11,30 @@ from appliance.storage import replacing
 
 _STROKES = ((7, 6, 5, 4, 2, 8, 9, 10, 11), (15, 14, 13, 12, 0, 16, 17, 18, 19), (0, 1, 2, 3))
 _EVERY = 2  # frames; the browser fills in between
+_TRUNK = 60  # cm from hips to head
+_ASIDE = 0.9  # radians
 _COLOUR = "#2f81f7"  # readable on light and dark pages
 
 
-def viewing_angle(joints: Floats) -> float:
-    """Radians by which to turn a movement (n, 20, 3) so that its depth can be seen."""
-    across, _, deep = np.ptp(joints, axis=0).max(axis=0)
-    return 0.9 if deep > 1.5 * across else 0.0
+def flattened(joints: Floats) -> list[list[list[int]]]:
+    """A movement (n, 20, 3) as [x, y] on a screen, in centimetres of an adult, from the hips.
+
+    It is seen as in a mirror, so that a swipe to the right goes to the viewer's right, and a
+    little from the side if it is mostly towards the viewer.
+    """
+    trunk = np.linalg.norm(joints[:, Joint.HEAD] - joints[:, Joint.HIP_CENTER], axis=1)
+    centred = joints - np.median(joints[:, Joint.HIP_CENTER], axis=0)
+    right = np.median(joints[:, Joint.SHOULDER_RIGHT] - joints[:, Joint.SHOULDER_LEFT], axis=0)
+    x, y, z = np.moveaxis(centred * _TRUNK / max(np.median(trunk), 0.1), -1, 0)
+    ground = (x + 1j * z) * np.exp(-1j * np.arctan2(right[2], right[0]))
+    if np.ptp(ground.imag, axis=0).max() > 1.5 * np.ptp(ground.real, axis=0).max():
+        ground *= np.exp(1j * _ASIDE)
+    points: list[list[list[int]]] = np.rint(np.stack([ground.real, -y], -1)).astype(int).tolist()
+    return points
 
 
 def svg(name: str) -> str:
-    """Seen as in a mirror, so that a swipe to the right goes to the reader's right."""
-    joints = perform(name)[0].joints[::_EVERY]
-    x, y, z = np.moveaxis(joints - joints[0, Joint.HIP_CENTER], -1, 0)
-    angle = viewing_angle(joints)
-    across = x * np.cos(angle) - z * np.sin(angle)
-    points = np.rint(100 * np.stack([across, -y], -1)).astype(int).tolist()
+    points = flattened(perform(name)[0].joints[::_EVERY])
 
     def path(strokes: tuple[tuple[int, ...], ...], width: int) -> str:
         shapes = [
