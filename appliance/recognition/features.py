@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from appliance.recognition.limbs import HEAD, LOWER, PLACE, SHOULDERS, TRUNK, UPPER, lengths, tips
+from appliance.recognition.limbs import (
+    HEAD,
+    LOWER,
+    PLACE,
+    REST,
+    SHOULDERS,
+    TRUNK,
+    UPPER,
+    lengths,
+    tips,
+)
 from appliance.skeleton import Floats
 
 RATE = 15  # samples a second: the fastest wave swings four times a second
@@ -61,3 +71,6 @@ def describe(limbs: Floats) -> Floats:
     extremes = [pick.reduce(span) for span in spans for pick in (np.minimum, np.maximum)]
     pooled = np.concatenate([rows @ _BIN_MEANS, np.array(extremes).T], axis=1)
     return pooled.reshape(len(limbs), -1)
+
+
+FEATURE_COUNT = describe(np.repeat(REST[None], WINDOW, axis=-1)).shape[1]

@@ -88,7 +88,8 @@ def hidden_parts(raw: Floats, seen: Floats) -> Flags:
     """(windows, 6): the parts that made most of their movement while they were not seen."""
     movers = raw[:, _MOVER_OF_PART]
     weight = lengths(movers[..., 1:] - movers[..., :-1]) + 0.002
-    hidden: Flags = np.vecdot(weight, seen[..., 1:] - _LEAST_SEEN_SHARE) < 0
+    both_ends_seen = seen[..., 1:] * seen[..., :-1]
+    hidden: Flags = np.vecdot(weight, both_ends_seen - _LEAST_SEEN_SHARE) < 0
     return hidden
 
 
