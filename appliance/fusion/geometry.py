@@ -1,11 +1,11 @@
-"""Rigid poses, and the basis that a body carries with it."""
+"""Rigid poses of cameras, and fitting them."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from appliance.skeleton import Floats, Joint, unit
+from appliance.skeleton import Floats, unit
 
 UP = np.array([0.0, 1.0, 0.0])
 
@@ -24,16 +24,31 @@ class Pose:
         across = unit(np.cross(UP, ahead))
         return cls(np.stack([across, np.cross(ahead, across), ahead], 1), np.asarray(position))
 
+    @classmethod
+    def fitted(cls, seen: Floats, room: Floats, weights: Floats, mirrored: bool = False) -> Self:
+        """The pose that takes the (n, 3) points `seen` nearest to `room`, by least squares."""
+        shares = weights / weights.sum()
+        source, target = shares @ seen, shares @ room
+        rotation = nearest_rotation(((room - target).T * shares) @ (seen - source), mirrored)
+        return cls(rotation, target - rotation @ source)
+
     def to_room(self, points: Floats) -> Floats:
         return points @ self.rotation.T + self.position
 
     def to_camera(self, points: Floats) -> Floats:
         return (points - self.position) @ self.rotation
 
+    def inverse(self) -> Self:
+        return type(self)(self.rotation.T, -self.position @ self.rotation)
 
-def body_basis(joints: Floats) -> Floats:
-    """(..., 3, 3) whose rows point to the body's right, up its trunk, and behind it."""
-    right = joints[..., Joint.SHOULDER_RIGHT, :] - joints[..., Joint.SHOULDER_LEFT, :]
-    up = unit(joints[..., Joint.SHOULDER_CENTER, :] - joints[..., Joint.HIP_CENTER, :])
-    behind = unit(np.cross(right, up))
-    return np.stack([np.cross(up, behind), up, behind], -2)
+    def carrying(self, other: Self) -> Self:
+        """The pose in the room of a camera whose pose, seen from this one, is `other`."""
+        return type(self)(self.rotation @ other.rotation, self.to_room(other.position))
+
+
+def nearest_rotation(matrix: Floats, mirrored: bool = False) -> Floats:
+    left, _, right = np.linalg.svd(matrix)
+    if (np.linalg.det(left @ right) < 0) != mirrored:
+        left[:, 2] *= -1
+    rotation: Floats = left @ right
+    return rotation

@@ -1,23 +1,31 @@
 """Who is in the room, as all cameras together see it."""
 
 import itertools
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from appliance.fusion.geometry import body_basis
-from appliance.skeleton import TRACKED, Body, Floats, Frame, States, Track
+from appliance.fusion.blending import Blender, Sample, Weights, merits
+from appliance.fusion.calibration import MAX_CAMERAS, Calibration
+from appliance.fusion.matching import Matcher
+from appliance.fusion.sightings import Follower, Sighting
+from appliance.fusion.snapshot import Snapshot
+from appliance.skeleton import TRACKED, Body, Frame, Track
 
-_FRESH = 0.15
-_GONE = 1.0
+_GONE = 1.0  # s unseen, after which somebody has left
+_REVIEW_EVERY = 0.125  # s between looks at who is who
+_TAKE_OVER = 0.045  # s without a sample, after which another camera sets the pace
+_CATCH_UP = 1.2  # s of their past that someone is given on being told apart from another
+_ALIVE = 0.2  # m that a tracked joint must move to be no furniture
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Person:
     id: int
-    position: tuple[float, float, float] | None  # in the room; None until a placed camera sees them
+    position: tuple[float, float, float] | None  # of the chest, if a placed camera sees it
     cameras: tuple[str, ...]
     still: bool  # has not moved since it appeared: perhaps a coat on a chair
 
@@ -25,9 +33,9 @@ class Person:
 @dataclass(frozen=True, slots=True, eq=False)
 class ViewedBody:
     body: Body
-    person: int | None  # None while it is not clear who this is
+    person: int
     weight: float  # this view's share of the person, 0 to 1
-    swapped: bool  # left and right were put right
+    swapped: bool  # left and right, or front and back, were put right
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -39,71 +47,163 @@ class CameraView:
 @dataclass(slots=True, eq=False)
 class _Someone:
     id: int
-    seen: dict[str, tuple[float, Body]] = field(default_factory=dict)
-    t: float = -np.inf
+    blender: Blender
+    sightings: list[Sighting] = field(default_factory=list)
+    t: float = -math.inf  # of the latest sample
+    pacer: str = ""  # the camera at whose frames samples are made
+    at_first: dict[Sighting, Body] | None = field(default_factory=dict)  # None once they have moved
+
+    def watch_for_life(self) -> None:
+        if self.at_first is None:
+            return
+        self.at_first = {one: self.at_first.get(one, one.body) for one in self.sightings}
+        for sighting, first in self.at_first.items():
+            moved = sighting.body.joints - first.joints
+            tracked = (sighting.body.state == TRACKED) & (first.state == TRACKED)
+            if np.count_nonzero(np.vecdot(moved, moved)[tracked] > _ALIVE**2) > 1:
+                self.at_first = None
 
 
 class Fusion:
     """Frames on one clock in, tracks out. How the frames are cut into chunks changes nothing."""
 
-    def __init__(self, poses: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, poses: Mapping[str, Any] | None = None, weights: Weights = Weights.ALL
+    ) -> None:
+        self._weights = weights
+        self._calibration = Calibration(poses)
+        self._matcher = Matcher()
+        self._cameras: dict[str, Follower] = {}
+        self._owners: dict[Sighting, _Someone] = {}
         self._people: list[_Someone] = []
         self._ids = itertools.count(1)
-        self._frames: dict[str, Frame] = {}
+        self._now = self._reviewed = -math.inf
+        self._samples: dict[int, list[Sample]] = {}
 
     def push(self, frames: Sequence[Frame]) -> list[Track]:
-        samples: dict[int, list[tuple[float, Floats, States]]] = {}
+        """One track for each person who has new samples."""
         for frame in frames:
-            self._frames[frame.camera] = frame
-            self._people = [one for one in self._people if frame.t - one.t < _GONE]
-            free = list(self._people)
-            for body in frame.bodies:
-                someone = self._match(frame.camera, body, free)
-                someone.seen[frame.camera] = frame.t, body
-                if frame.t > someone.t and next(iter(someone.seen)) == frame.camera:
-                    someone.t = frame.t
-                    samples.setdefault(someone.id, []).append((frame.t, *_blend(someone, body)))
+            self._take(frame)
+        samples, self._samples = self._samples, {}
         return [Track(id, *map(np.array, zip(*rows, strict=True))) for id, rows in samples.items()]
 
     def people(self) -> list[Person]:
         """Who is in view."""
-        return [Person(one.id, None, tuple(one.seen), False) for one in self._people]
+        return [
+            Person(
+                someone.id,
+                self._position(someone),
+                tuple(sorted({sighting.camera for sighting in someone.sightings})),
+                someone.at_first is not None,
+            )
+            for someone in self._people
+        ]
 
     def views(self) -> dict[str, CameraView]:
         """Each camera's latest frame, and what became of its bodies."""
-        owners = {body: one for one in self._people for _, body in one.seen.values()}
         return {
             camera: CameraView(
-                frame.t,
+                follower.t,
                 tuple(
-                    ViewedBody(body, owners[body].id, 1 / len(owners[body].seen), False)
-                    for body in frame.bodies
-                    if body in owners
+                    ViewedBody(one.body, self._owners[one].id, one.weight, bool(one.reading))
+                    for one in follower.present
+                    if self._now - one.t < _GONE
                 ),
             )
-            for camera, frame in self._frames.items()
+            for camera, follower in self._cameras.items()
         }
 
     def poses(self) -> dict[str, Any]:
         """What is known of the cameras' positions, as plain data for `Fusion(poses)`."""
-        return {"poses": 1, "cameras": {}}
+        return self._calibration.stored()
 
-    def _match(self, camera: str, body: Body, free: list[_Someone]) -> _Someone:
-        known = [one for one in free if camera in one.seen and one.seen[camera][1].id == body.id]
-        if found := known or [one for one in free if camera not in one.seen]:
-            free.remove(found[0])
-            return found[0]
-        self._people.append(_Someone(next(self._ids)))
-        return self._people[-1]
+    def _take(self, frame: Frame) -> None:
+        t = frame.t
+        follower = self._cameras.get(frame.camera) or self._add_camera(frame.camera)
+        if t <= follower.t or t <= self._now - _GONE:
+            return
+        self._now = max(self._now, t)
+        resumed = t - follower.t > _GONE / 2
+        if follower.follow(frame) or resumed or self._now - self._reviewed >= _REVIEW_EVERY:
+            self._review()
+        for sighting in follower.present:
+            someone = self._owners[sighting]
+            if t > someone.t + (0 if someone.pacer == frame.camera else _TAKE_OVER):
+                someone.t, someone.pacer = t, frame.camera
+                sample = someone.blender.sample(t, someone.sightings)
+                self._samples.setdefault(someone.id, []).append(sample)
 
+    def _add_camera(self, camera: str) -> Follower:
+        if len(self._cameras) >= MAX_CAMERAS:
+            quietest = min(self._cameras, key=lambda name: self._cameras[name].t)
+            del self._cameras[quietest]
+            self._calibration.forget(quietest)
+        self._calibration.meet(camera)
+        return self._cameras.setdefault(camera, Follower())
 
-def _blend(someone: _Someone, lead: Body) -> tuple[Floats, States]:
-    bodies = [body for t, body in someone.seen.values() if someone.t - t < _FRESH]
-    if len(bodies) == 1:
-        return lead.joints, lead.state
-    joints = np.stack([body.joints for body in bodies])
-    state = np.stack([body.state for body in bodies])
-    weights = (state == TRACKED).mean(1) + 1e-3
-    relative = (joints - joints[:, :1]) @ body_basis(joints).mT
-    fused = np.average(relative, 0, weights) @ body_basis(lead.joints) + lead.joints[0]
-    return fused.astype(np.float32), state.max(0)
+    def _review(self) -> None:
+        """Decide who is who."""
+        t = self._reviewed = self._now
+        known = [sighting for camera in self._cameras.values() for sighting in camera.known]
+        if len(self._owners) > len(known):
+            self._owners = {one: self._owners[one] for one in known if one in self._owners}
+        sightings = [sighting for sighting in known if t - sighting.t < _GONE]
+        if len({sighting.camera for sighting in sightings}) < 2:
+            self._assign([[sighting] for sighting in sightings])
+            return
+        now = Snapshot.taken(sightings, t)
+        owners = [
+            self._owners[sighting].id if sighting in self._owners else -row
+            for row, sighting in enumerate(sightings)
+        ]
+        groups = self._matcher.groups(t, now, owners, self._calibration.poses)
+        for sighting, merit in zip(sightings, merits(now, self._weights), strict=True):
+            sighting.merit = merit
+        self._assign([[sightings[row] for row in group] for group in groups])
+        for group in groups:
+            if len(group) > 1:
+                self._matcher.settle_readings(now, group)
+                self._owners[sightings[group[0]]].blender.level(now, group)
+                self._calibration.learn(t, now, group)
+
+    def _assign(self, groups: list[list[Sighting]]) -> None:
+        """Give each group an identity: if it can, the one whose samples it has mostly made."""
+        if groups != [someone.sightings for someone in self._people]:
+            claims: dict[tuple[int, _Someone], float] = {}
+            for index, group in enumerate(groups):
+                for sighting in filter(self._owners.__contains__, group):
+                    key = index, self._owners[sighting]
+                    claims[key] = claims.get(key, 0) + sighting.influence(self._now)
+            heirs: dict[_Someone, int] = {}
+            for index, someone in sorted(claims, key=claims.__getitem__):
+                heirs[someone] = index
+            eldest_last = sorted(heirs, key=lambda someone: -someone.id)
+            kept = {heirs[someone]: someone for someone in eldest_last}
+            self._people = [kept.get(i) or self._newcomer(group) for i, group in enumerate(groups)]
+            for someone, group in zip(self._people, groups, strict=True):
+                someone.sightings = group
+                self._owners.update(dict.fromkeys(group, someone))
+        for someone in self._people:
+            someone.watch_for_life()
+
+    def _newcomer(self, group: list[Sighting]) -> _Someone:
+        """Somebody who was taken for another may be halfway through a gesture, so starts early."""
+        someone = _Someone(next(self._ids), Blender(self._weights))
+        for sighting in group:
+            sighting.reading = 0
+        best = max(group, key=lambda sighting: sighting.influence(self._now))
+        for t, body in best.history:
+            if self._now - _CATCH_UP < t < best.t:
+                someone.t, someone.pacer = t, best.camera
+                past = Sighting(best.camera, t, body, best.chest)
+                self._samples.setdefault(someone.id, []).append(someone.blender.sample(t, [past]))
+        return someone
+
+    def _position(self, someone: _Someone) -> tuple[float, float, float] | None:
+        poses = self._calibration.poses
+        placed = [sighting for sighting in someone.sightings if sighting.camera in poses]
+        if not placed:
+            return None
+        best = max(placed, key=lambda sighting: sighting.influence(self._now))
+        x, y, z = poses[best.camera].to_room(np.array(best.chest)).tolist()
+        return x, y, z

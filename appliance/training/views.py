@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.signal import lfilter
 
-from appliance.fusion.geometry import Pose, body_basis
+from appliance.fusion.basis import body_frame
+from appliance.fusion.geometry import Pose
 from appliance.skeleton import INFERRED, Body, Flags, Floats, Frame, Joint, Track, resampled
 
 _LIMB = np.array([0.015, 0.025, 0.03, 0.035])
@@ -38,7 +39,7 @@ def three_cameras(occluded: float = 0.0) -> list[Viewpoint]:
 def camera_pose(track: Track, viewpoint: Viewpoint) -> Pose:
     """Where the camera stands in the track's frame."""
     hips = np.median(track.joints[:, Joint.HIP_CENTER], axis=0)
-    behind = body_basis(track.joints)[:, 2].mean(axis=0)
+    behind = body_frame(track.joints)[1][:, 2].mean(axis=0)
     angle = np.arctan2(-behind[0], -behind[2]) - np.radians(viewpoint.degrees)
     away = viewpoint.distance * np.array([np.sin(angle), 0, np.cos(angle)])
     return Pose.looking(hips + away + [0, viewpoint.height, 0], hips)

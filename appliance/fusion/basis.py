@@ -1,0 +1,68 @@
+"""The basis that a body carries with it, in which every camera sees the same pose."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from appliance.skeleton import JOINT_COUNT, OTHER_SIDE, TRACKED, Floats, Joint, unit
+
+_TRUST = np.array([0.0, 0.02, 1.0])  # by joint state
+_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3).astype(np.float32)
+_SHOULDERS = [Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT]
+_HIPS = [Joint.HIP_LEFT, Joint.HIP_RIGHT]
+
+# The four ways to read a skeleton. Two readings combine by exclusive or.
+AS_SEEN, MIRRORED, BACK_TO_FRONT, FROM_BEHIND = range(4)
+READING_SIGNS = np.array([[1, 1, 1], [-1, 1, 1], [1, 1, -1], [-1, 1, -1]], np.float32)
+READING_JOINTS = np.stack([np.arange(JOINT_COUNT), OTHER_SIDE] * 2)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Trust:
+    """What a body's joint states say about it."""
+
+    joints: Floats  # (20,) 0 to 1
+    share: float  # of its joints that are tracked: Kuo's weight for a view
+    trunk: float  # 0 to 1: how far its basis can be relied on
+    frame: Floats  # (3, 20): takes the joints to the body's origin, its right and its up
+
+
+@lru_cache(maxsize=512)
+def trust_in(state: bytes) -> Trust:
+    states = np.frombuffer(state, np.uint8)
+    joints = _TRUST[states]
+    shoulders, hips = joints[_SHOULDERS].min(), joints[_HIPS].min()
+    frame = np.zeros((3, JOINT_COUNT), np.float32)
+    origin, right, up = frame
+    # The joints on the trunk's midline lie on the side nearest the camera, so they come last.
+    origin[_SHOULDERS if shoulders >= joints[Joint.SHOULDER_CENTER] else Joint.SHOULDER_CENTER] = 1
+    origin /= origin.sum()
+    right[_SHOULDERS if shoulders >= hips else _HIPS] = -1, 1
+    up += origin
+    up[Joint.HEAD] = joints[Joint.HEAD] / 2
+    up /= up.sum()
+    if hips > 0 and hips >= joints[Joint.HIP_CENTER]:
+        up[_HIPS] = -0.5
+    elif joints[Joint.HIP_CENTER] > 0:
+        up[Joint.HIP_CENTER] = -1
+    else:
+        up[:] = -3 * origin
+        up[Joint.HEAD] = 3
+    trunk = max(shoulders, hips / 2, 0.01) * max(hips, joints[Joint.HIP_CENTER], 0.5)
+    return Trust(joints.astype(np.float32), float(np.mean(states == TRACKED)), float(trunk), frame)
+
+
+_WHOLE = trust_in(bytes([TRACKED] * JOINT_COUNT)).frame
+
+
+def body_frame(joints: Floats, frame: Floats = _WHOLE) -> tuple[Floats, Floats]:
+    """Of (n, 20, 3) joints: (n, 1, 3) origins between the shoulders, and (n, 3, 3) bases.
+
+    A basis's rows point to the body's right, up its trunk, and behind it.
+    """
+    rows = frame @ joints
+    right, up = rows[:, 1:2], rows[:, 2:]
+    behind = (right.mT * up).reshape(-1, 1, 9) @ _CROSS
+    right = (up.mT * behind).reshape(-1, 1, 9) @ _CROSS
+    return rows[:, :1], unit(np.concatenate([right, up, behind], 1))

@@ -1,0 +1,188 @@
+"""Where the cameras are, learned from people who walk where two of them can see."""
+
+import itertools
+import math
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+
+from appliance.errors import ApplianceError
+from appliance.fusion.geometry import UP, Pose, nearest_rotation
+from appliance.fusion.snapshot import Snapshot
+from appliance.skeleton import OTHER_SIDE, Floats, Joint, unit
+
+MAX_CAMERAS = 32
+
+# Midpoints of left and right, so that a view with the sides swapped gives the same points.
+_LANDMARKS = np.array([Joint.HEAD, Joint.SHOULDER_LEFT, Joint.SPINE, Joint.HIP_LEFT])
+_STEP = 0.1  # m walked between samples: someone at a desk must not crowd out the rest
+_KEPT = 200  # samples
+_FIT_EVERY = 8  # samples
+_MIN_SPREAD = 0.2  # m, the standard deviation of the places walked
+_MAX_ERROR = 0.12  # m, median; above it the cameras saw different people
+_MOVED_ERROR = 0.25  # m, in each of the latest samples
+_OUTLIER = 0.05  # m at which a point has half the weight
+_WORTH_CHANGING = 0.85  # of the old error
+_Metres = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
+_Vector = tuple[_Metres, _Metres, _Metres]
+
+
+class _StoredPose(msgspec.Struct):
+    position: _Vector
+    rotation: tuple[_Vector, _Vector, _Vector]
+
+
+class _Stored(msgspec.Struct):
+    poses: Literal[1]
+    cameras: Annotated[dict[str, _StoredPose], msgspec.Meta(max_length=10 * MAX_CAMERAS)]
+
+
+@dataclass(slots=True, eq=False)
+class _Link:
+    """What is known of two cameras."""
+
+    pose: Pose | None = None  # of the second, seen from the first
+    up: Floats = field(default_factory=lambda: UP)  # as the first sees it
+    confirmed: float = -math.inf
+    samples: deque[Floats] = field(default_factory=lambda: deque(maxlen=_KEPT))  # (2, 4, 3)
+    unchecked: int = 0
+
+    def add(self, t: float, sample: Floats) -> bool:
+        """Returns whether the pose has changed."""
+        self.samples.append(sample)
+        self.unchecked += 1
+        if self.unchecked < _FIT_EVERY:
+            return False
+        self.unchecked = 0
+        before = self.pose
+        points = np.array(self.samples, float)
+        if self.pose is not None and _errors(self.pose, points[-_FIT_EVERY:]).min() > _MOVED_ERROR:
+            self.pose, points = None, points[-_FIT_EVERY:]
+            self.samples = deque(points, _KEPT)
+        error = math.inf if self.pose is None else np.median(_errors(self.pose, points))
+        if points[:, 0, 1].var(0).sum() > _MIN_SPREAD**2:
+            pose, fit_error = _fit(points)
+            # A stored pose may rest on a far longer walk than this one has been so far.
+            margin = 0.0 if self.confirmed > -math.inf else _MAX_ERROR / 2
+            if fit_error < min(_MAX_ERROR, _WORTH_CHANGING * error - margin):
+                self.pose, self.confirmed = pose, t
+                self.up = unit((points[:, 0, 0] - points[:, 0, -1]).mean(0))
+        return self.pose is not before
+
+
+class Calibration:
+    """`poses` places the largest set of cameras that are linked by what they have seen together."""
+
+    def __init__(self, stored: Mapping[str, Any] | None = None) -> None:
+        self.poses = {} if stored is None else _parsed(stored)
+        self._heard: list[str] = []
+        self._links: dict[tuple[str, str], _Link] = {}
+        for first, second in itertools.combinations(sorted(self.poses), 2):
+            relative = self.poses[first].inverse().carrying(self.poses[second])
+            self._links[first, second] = _Link(relative, self.poses[first].rotation[1])
+
+    def stored(self) -> dict[str, Any]:
+        cameras = {
+            camera: {
+                "position": pose.position.round(4).tolist(),
+                "rotation": pose.rotation.round(6).tolist(),
+            }
+            for camera, pose in self.poses.items()
+        }
+        return {"poses": 1, "cameras": cameras}
+
+    def meet(self, camera: str) -> None:
+        self._heard.append(camera)
+        if camera not in self.poses:
+            self.poses = self._placed()
+
+    def forget(self, camera: str) -> None:
+        self._links = {pair: link for pair, link in self._links.items() if camera not in pair}
+        self._heard.remove(camera)
+        self.poses.pop(camera, None)
+
+    def learn(self, t: float, now: Snapshot, rows: Sequence[int]) -> None:
+        """From one person's views."""
+        walking = [row for row in rows if now.sound[row] and now.travel[row] > _STEP / 2]
+        if len(walking) < 2:
+            return
+        joints = now.joints[walking]
+        points = (joints[:, _LANDMARKS] + joints[:, OTHER_SIDE[_LANDMARKS]]) / 2
+        usable = now.trust[walking][:, _LANDMARKS] > 0
+        changed = False
+        cameras = sorted((now.sightings[row].camera, i) for i, row in enumerate(walking))
+        for (first, a), (second, b) in itertools.combinations(cameras, 2):
+            link = self._links.setdefault((first, second), _Link())
+            if not link.samples or math.dist(link.samples[-1][0, 1], points[a, 1]) > _STEP:
+                # In seated mode the shoulders stand in for the lower points.
+                sample = np.where(
+                    (usable[a] & usable[b])[:, None], points[[a, b]], points[[a, b], 1:2]
+                )
+                changed |= link.add(t, sample)
+        if changed:
+            self.poses = self._placed()
+
+    def _placed(self) -> dict[str, Pose]:
+        """Joins cameras through the most recently confirmed links. With none, one camera is the room."""
+        groups: dict[str, dict[str, Pose]] = {}
+        for (first, second), link in sorted(self._links.items(), key=lambda i: -i[1].confirmed):
+            if link.pose is None or second in groups.get(first, ()):
+                continue
+            group = groups.setdefault(first, {first: _levelled(link.up)})
+            joining = groups.get(second, {second: _levelled(UP)})
+            shift = group[first].carrying(link.pose).carrying(joining[second].inverse())
+            for camera, pose in joining.items():
+                group[camera], groups[camera] = shift.carrying(pose), group
+        alone = {min(self._heard): _levelled(UP)}
+        largest = max([*groups.values(), alone], key=lambda group: len(group.keys() & self._heard))
+        return {camera: _centred(largest).carrying(largest[camera]) for camera in sorted(largest)}
+
+
+def _levelled(up: Floats) -> Pose:
+    return Pose(nearest_rotation(np.eye(3) + 1000 * np.outer(UP, up)), np.zeros(3))
+
+
+def _centred(poses: Mapping[str, Pose]) -> Pose:
+    """Puts the first camera by name at the origin, looking along z, so that the map stays put."""
+    first = poses[min(poses)]
+    return _levelled(first.rotation[1]).carrying(first.inverse())
+
+
+def _errors(pose: Pose, points: Floats) -> Floats:
+    """(n,): each sample's mean distance between the two cameras' points."""
+    errors: Floats = np.linalg.norm(pose.to_room(points[:, 1]) - points[:, 0], axis=2).mean(1)
+    return errors
+
+
+def _fit(points: Floats) -> tuple[Pose, float]:
+    """The pose that the samples agree on, and its median error."""
+    room, seen = points[:, 0].reshape(-1, 3), points[:, 1].reshape(-1, 3)
+    fits = []
+    for mirrored in (False, True):
+        weights = np.ones(len(room))
+        for _ in range(3):
+            pose = Pose.fitted(seen, room, weights, mirrored)
+            apart = pose.to_room(seen) - room
+            weights = 1 / (_OUTLIER**2 + np.vecdot(apart, apart))
+        fits.append((pose, float(np.median(_errors(pose, points)))))
+    # A walk along a line fits a mirrored camera just as well, and those are rare.
+    return fits[1] if fits[1][1] < fits[0][1] / 2 else fits[0]
+
+
+def _parsed(stored: Mapping[str, Any]) -> dict[str, Pose]:
+    remedy = "delete them, and they are learned again as someone walks about"
+    try:
+        cameras = msgspec.convert(stored, _Stored).cameras
+    except msgspec.ValidationError as error:
+        raise ApplianceError(
+            f"the stored camera positions are damaged or from a later release ({error}); {remedy}"
+        ) from None
+    poses = {name: Pose(np.array(c.rotation), np.array(c.position)) for name, c in cameras.items()}
+    for camera, pose in poses.items():
+        if not np.allclose(pose.rotation @ pose.rotation.T, np.eye(3), atol=0.01):
+            raise ApplianceError(f'the stored rotation of camera "{camera}" is damaged; {remedy}')
+    return poses

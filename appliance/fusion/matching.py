@@ -1,0 +1,179 @@
+"""Which sightings, in different cameras, are of one person."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from appliance.fusion.basis import AS_SEEN, BACK_TO_FRONT, READING_JOINTS, READING_SIGNS
+from appliance.fusion.geometry import Pose
+from appliance.fusion.sightings import Sighting
+from appliance.fusion.snapshot import Snapshot
+from appliance.skeleton import Flags, Floats, Joint
+
+# A pair's score is a sum of evidence. Above zero, the two are taken to be one person.
+_POSE_MEMORY = 0.6  # s
+_POSE_SCALE = 0.25  # m between two poses' joints, at which they count neither way
+_POSE_WORTH = 2.0
+_MOTION_MEMORY = 8.0  # s
+_MOTION_WORTH = 8.0  # a second of moving alike
+_MOTION_LIMITS = -4.0, 6.0
+_MOTION_ALIKE = 0.3  # correlation at which movement counts neither way
+_LIMB_NOISE = 0.05  # m
+_TRAVEL_NOISE = 0.08  # m
+_TRAVEL_ALIKE = 0.75
+_PLACE_MEMORY = 0.25  # s
+_PLACE_SCALE = 0.45  # m between two chests, at which they count neither way
+_PLACE_WORTH = 8.0
+_DOUBTED_PLACE = -1.5  # the most that place counts against two who ought to have partners
+_LOYALTY = 1.0  # for staying together
+_READING_COST = np.array([0, 0.01, 0.03, 0.01], np.float32)[:, None, None]  # m
+_READING_LOYALTY = 0.005  # m
+_HALF_VIEW = np.array([0.55, 0.45])  # tangents, across and up
+_RANGE = 4.5  # m
+_POSE, _MOTION, _PLACE, _AGE = slice(0, 4), 4, 5, 6
+_WRISTS = [Joint.WRIST_LEFT, Joint.WRIST_RIGHT]
+
+
+class Matcher:
+    """Gathers evidence about every pair of sightings: from pose, movement and, if known, place."""
+
+    def __init__(self) -> None:
+        self._rows: dict[Sighting, int] = {}
+        self._evidence: Floats = np.zeros((7, 0, 0), np.float32)
+        self._t = -np.inf
+
+    def groups(
+        self, t: float, now: Snapshot, owners: Sequence[int], poses: Mapping[str, Pose]
+    ) -> list[list[int]]:
+        """The snapshot's rows, one list a person. Rows with equal `owners` were together so far."""
+        self._carry_over(now.sightings)
+        cameras = np.array([sighting.camera for sighting in now.sightings])
+        present = np.array([sighting.present for sighting in now.sightings])
+        same_camera = cameras[:, None] == cameras
+        scores = self._scores(t, now, same_camera, poses)
+        together = np.equal.outer(owners, owners)
+        scores += _LOYALTY * together
+        scores[same_camera] = 0
+        scores[same_camera & present & present[:, None]] = -np.inf
+        return _clustered(scores)
+
+    def settle_readings(self, now: Snapshot, group: Sequence[int]) -> None:
+        """Decide which of a person's views have left and right, or front and back, swapped."""
+        views = [now.sightings[row] for row in group]
+        costs = (self._evidence[_POSE, group][:, :, group] + _READING_COST).transpose(1, 2, 0)
+        if not costs.argmin(2).any() and not any(view.reading for view in views):
+            return
+        for view, apart in reversed(list(zip(views, costs.tolist(), strict=True))):
+            others = [(o.reading, cost) for o, cost in zip(views, apart, strict=True) if o != view]
+            totals = [
+                sum(cost[reading ^ theirs] for theirs, cost in others)
+                - _READING_LOYALTY * len(others) * (reading == view.reading)
+                for reading in range(4)
+            ]
+            view.reading = totals.index(min(totals))
+        # The majority is right. In a tie it helps that people keep their hands in front of them.
+        forward = -now.pose[group][:, _WRISTS, 2].mean(1).clip(-0.3, 0.3)
+        votes = [0.1, 0.0, 0.0, 0.0]
+        for view, reach in zip(views, forward.tolist(), strict=True):
+            votes[view.reading] += 1
+            for reading in range(4):
+                facing = -1 if (view.reading ^ reading) & BACK_TO_FRONT else 1
+                votes[reading] += facing * reach / len(views)
+        if (winner := votes.index(max(votes))) != AS_SEEN:
+            for view in views:
+                view.reading ^= winner
+
+    def _carry_over(self, sightings: Sequence[Sighting]) -> None:
+        if list(self._rows) != sightings:
+            rows = [self._rows.get(sighting, -1) for sighting in sightings]
+            self._evidence = np.pad(self._evidence, [(0, 0), (0, 1), (0, 1)])[:, rows][:, :, rows]
+            self._rows = {sighting: row for row, sighting in enumerate(sightings)}
+
+    def _scores(
+        self, t: float, now: Snapshot, same_camera: Flags, poses: Mapping[str, Pose]
+    ) -> Floats:
+        fresh = np.array([t - sighting.t < 0.3 for sighting in now.sightings], np.float32)
+        elapsed = min(max(t - self._t, 0.01), 0.2) * (fresh * fresh[:, None]) + 1e-6
+        self._t = t
+        evidence = self._evidence
+        age = evidence[_AGE]
+        age += elapsed
+
+        weights = np.array([now.trust, now.motion_trust]) * np.sqrt(now.clarity)
+        energy, alike = _compared(np.array([now.pose, now.motion]), weights)
+        apart = np.sqrt(np.abs(energy[0] - alike[0]))
+        evidence[_POSE] += (apart - evidence[_POSE]) * (elapsed / np.minimum(age, _POSE_MEMORY))
+
+        limbs = (alike[1] - _MOTION_ALIKE * energy[1]) / (energy[1] + 4 * _LIMB_NOISE**2)
+        travel = now.travel * (now.motion_trust.max(1) > 0.1)
+        known = (travel > 0) & (travel > 0)[:, None]
+        both = travel**2 + travel[:, None] ** 2
+        walk = (2 * travel * travel[:, None] - _TRAVEL_ALIKE * both) / (both + _TRAVEL_NOISE**2 * 2)
+        gain = _MOTION_WORTH * (limbs.max(0) + walk * known) - evidence[_MOTION] / _MOTION_MEMORY
+        evidence[_MOTION] = (evidence[_MOTION] + gain * elapsed).clip(*_MOTION_LIMITS)
+
+        pose = 1 - (evidence[_POSE] + _READING_COST).min(0) / _POSE_SCALE
+        scores: Floats = _POSE_WORTH * pose + evidence[_MOTION]
+        if len(poses) > 1:
+            place = _place_scores(now, same_camera, poses)
+            evidence[_PLACE] += (
+                (place - evidence[_PLACE]) * elapsed / np.minimum(age, _PLACE_MEMORY)
+            )
+            scores += evidence[_PLACE]
+        return scores
+
+
+def _compared(vectors: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Weighted means over the joints of |a|² + |b|², and of 2 a·b, for each reading of each pair.
+
+    Takes (k, n, 20, 3) and (k, n, 20); gives two of (k, 4, n, n).
+    """
+    kinds, n = weights.shape[:2]
+    weighted = vectors * weights[..., None]
+    others = (weighted[:, :, READING_JOINTS] * READING_SIGNS[:, None]).reshape(kinds, n, 4, -1)
+    their_weights = weights[:, :, READING_JOINTS].transpose(0, 2, 3, 1)
+    total = weights[:, None] @ their_weights + 0.1
+    own = np.vecdot(weighted, vectors)[:, None] @ their_weights
+    shared = weighted.reshape(kinds, 1, n, -1) @ others.transpose(0, 2, 3, 1)
+    return (own + own.mT) / total, 2 * shared / total
+
+
+def _place_scores(now: Snapshot, same_camera: Flags, poses: Mapping[str, Pose]) -> Floats:
+    anywhere = next(iter(poses.values()))
+    cameras = [poses.get(sighting.camera, anywhere) for sighting in now.sightings]
+    placed = np.array([sighting.camera in poses for sighting in now.sightings])
+    known = placed & placed[:, None] & ~same_camera
+    rotations = np.array([pose.rotation for pose in cameras])
+    positions = np.array([pose.position for pose in cameras])[:, None]
+    chests = (now.origin[:, None] @ rotations.mT + positions)[:, 0]
+    offsets = chests - chests[:, None]
+    near = 1 - np.sqrt(np.vecdot(offsets, offsets)) / _PLACE_SCALE
+    scores: Floats = _PLACE_WORTH * near.clip(-0.6, 0.5) * known
+    if scores.min() < _DOUBTED_PLACE:
+        # If one camera misses somebody in its view, and shows somebody whom the other misses,
+        # it may well have been moved.
+        seen = (chests - positions) @ rotations
+        depth = seen[..., 2:]
+        in_view = ((np.abs(seen[..., :2]) < _HALF_VIEW * depth) & (depth < _RANGE)).all(2)
+        partnered = (scores > 0) @ same_camera
+        doubted = (in_view | in_view.T) & ~(partnered | partnered.T)
+        np.maximum(scores, _DOUBTED_PLACE, out=scores, where=doubted)
+    return scores
+
+
+def _clustered(scores: Floats) -> list[list[int]]:
+    """Joins the likeliest pairs first, while the groups that they belong to agree on the whole."""
+    table = scores.tolist()
+    firsts, seconds = np.nonzero(scores > 0)
+    groups = [[row] for row in range(len(table))]
+    for _, a, b in sorted(
+        (-table[a][b], a, b)
+        for a, b in zip(firsts.tolist(), seconds.tolist(), strict=True)
+        if a < b
+    ):
+        one, other = groups[a], groups[b]
+        if one is not other and sum(table[i][j] for i in one for j in other) > 0:
+            one += other
+            for row in other:
+                groups[row] = one
+    return [sorted(group) for row, group in enumerate(groups) if group[0] == row]

@@ -1,0 +1,126 @@
+"""Following bodies from frame to frame within one camera, whatever their ids do."""
+
+import math
+from collections import deque
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from appliance.fusion.basis import AS_SEEN
+from appliance.skeleton import JOINT_COUNT, Body, Floats, Frame, Joint
+
+_REMEMBERED = 32  # sightings a camera
+_SAME_ID_FOR = 120.0  # s for which a tracker's id still means the same person
+_SAME_PLACE_FOR = 3.0  # s for which a new id in the same place does
+_REACH = 0.45  # m that a chest may be from where it was last seen
+_PACE = 1.0  # m/s by which that grows, for a second
+_ID_WORTH = 0.3  # m: between two bodies this close, the tracker knows best
+_LOOK_AHEAD = 0.05  # s: a limb's speed says little about any later time
+_EVEN = np.ones(JOINT_COUNT, np.float32)
+
+
+@dataclass(slots=True, eq=False)
+class Sighting:
+    """One body, for as long as one camera follows it."""
+
+    camera: str
+    t: float
+    body: Body
+    chest: list[float]
+    history: deque[tuple[float, Body]] = field(default_factory=lambda: deque(maxlen=64))
+    present: bool = True  # in its camera's latest frame
+    reading: int = AS_SEEN
+    merit: Floats = field(default_factory=lambda: _EVEN)  # of each joint, from angle and movement
+    weight: float = 0.0  # its share of the person's latest sample
+
+    def at(self, t: float) -> Floats:
+        """The joints, carried forward to a time at which another camera looked."""
+        joints = self.body.joints
+        if t <= self.t or len(self.history) < 2:
+            return joints
+        then, before = self.history[-2]
+        if before.state.tobytes() != self.body.state.tobytes():
+            return joints
+        ahead = min(t - self.t, _LOOK_AHEAD) / max(self.t - then, 0.03)
+        return joints + ahead * (joints - before.joints)
+
+    def influence(self, t: float) -> float:
+        """How much it has had to do with its person's latest samples."""
+        return (self.weight + 0.01) / (1 + 10 * (t - self.t)) ** 2
+
+    def earlier(self, seconds: float) -> tuple[float, Body]:
+        """The newest sample that is at least this much older than the latest, else the oldest."""
+        limit = self.t - seconds
+        return next((past for past in reversed(self.history) if past[0] <= limit), self.history[0])
+
+
+@dataclass(slots=True, eq=False)
+class Follower:
+    """One camera's sightings."""
+
+    t: float = -math.inf
+    present: list[Sighting] = field(default_factory=list)
+    known: list[Sighting] = field(default_factory=list)
+
+    def follow(self, frame: Frame) -> bool:
+        """Take the next frame. Returns whether anybody has come into view."""
+        t = frame.t
+        seen = [
+            (body, _chest(body))
+            for body in frame.bodies
+            if 0 < np.vdot(body.joints, body.joints) < math.inf
+        ]
+        present = self._continued(seen) or self._assigned(frame, seen)
+        arrived = False
+        if present != self.present:
+            arrived = any(sighting not in self.present for sighting in present)
+            for sighting in self.known:
+                sighting.present = sighting in present
+            self.known.sort(key=lambda sighting: (not sighting.present, -sighting.t))
+            del self.known[_REMEMBERED:]
+        for sighting, (body, chest) in zip(present, seen, strict=True):
+            sighting.t, sighting.body, sighting.chest = t, body, chest
+            sighting.history.append((t, body))
+        self.t, self.present = t, present
+        return arrived
+
+    def _continued(self, seen: list[tuple[Body, list[float]]]) -> list[Sighting]:
+        """The usual case: the same ids in the same order, each about where it was."""
+        if len(seen) != len(self.present):
+            return []
+        for sighting, (body, chest) in zip(self.present, seen, strict=True):
+            if body.id != sighting.body.id or math.dist(chest, sighting.chest) > _ID_WORTH / 2:
+                return []
+        return self.present
+
+    def _assigned(self, frame: Frame, seen: list[tuple[Body, list[float]]]) -> list[Sighting]:
+        options = sorted(
+            (cost, row, column)
+            for row, (body, chest) in enumerate(seen)
+            for column, sighting in enumerate(self.known)
+            if (cost := _cost(sighting, frame.t, body, chest)) is not None
+        )
+        chosen: dict[int, Sighting] = {}
+        for _, row, column in options:
+            if row not in chosen and self.known[column] not in chosen.values():
+                chosen[row] = self.known[column]
+        for row, (body, chest) in enumerate(seen):
+            if row not in chosen:
+                chosen[row] = Sighting(frame.camera, frame.t, body, chest)
+                self.known.append(chosen[row])
+        return [chosen[row] for row in range(len(seen))]
+
+
+def _chest(body: Body) -> list[float]:
+    joint = Joint.SHOULDER_CENTER if body.state[Joint.SHOULDER_CENTER] else body.state.argmax()
+    chest: list[float] = body.joints[joint].tolist()
+    return chest
+
+
+def _cost(sighting: Sighting, t: float, body: Body, chest: list[float]) -> float | None:
+    """How unlikely it is that the body continues the sighting; None if it cannot."""
+    gap, distance = t - sighting.t, math.dist(chest, sighting.chest)
+    same_id = body.id == sighting.body.id
+    if gap < _SAME_PLACE_FOR and distance < _REACH + _PACE * min(gap, 1):
+        return distance + min(gap, 1) / 2 - _ID_WORTH * same_id
+    return 10 + distance if same_id and gap < _SAME_ID_FOR else None

@@ -1,0 +1,66 @@
+"""Every body in view at one instant, in terms that do not depend on the camera."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from appliance.fusion.basis import body_frame, trust_in
+from appliance.fusion.sightings import Sighting
+from appliance.skeleton import Floats
+
+_STRIDE = 0.3  # s over which movement is measured
+_SIDE = np.repeat(np.array([0, -1, 1, -0.5, 0.5], np.float32), 4)  # of the body, for each joint
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Snapshot:
+    sightings: Sequence[Sighting]
+    joints: Floats  # (n, 20, 3) in each one's camera
+    origin: Floats  # (n, 3) likewise
+    basis: Floats  # (n, 3, 3) likewise
+    sound: list[bool]  # whether the basis is fresh and rests on tracked joints
+    pose: Floats  # (n, 20, 3) on each body's own basis
+    motion: Floats  # (n, 20, 3): how the pose has just changed
+    travel: Floats  # (n,) m that the origin has just moved
+    trust: Floats  # (n, 20) in the pose
+    motion_trust: Floats  # (n, 20)
+    clarity: Floats  # (n, 20) from the angle at which the camera sees the joint
+
+    @classmethod
+    def taken(cls, sightings: Sequence[Sighting], t: float) -> Self:
+        n = len(sightings)
+        past = [sighting.earlier(_STRIDE) for sighting in sightings]
+        bodies = [sighting.body for sighting in sightings] + [body for _, body in past]
+        trusts = [trust_in(body.state.tobytes()) for body in bodies]
+        joints = np.array([one.at(t) for one in sightings] + [body.joints for _, body in past])
+        origin, basis = body_frame(joints, np.array([trust.frame for trust in trusts]))
+        pose = (joints - origin) @ basis.mT
+        trust = np.array([trust.joints * trust.trunk for trust in trusts])
+
+        spans = [sighting.t - then for sighting, (then, _) in zip(sightings, past, strict=True)]
+        pace = np.array([[_STRIDE / s if 0.1 < s < 1 else 0] for s in spans], np.float32)
+        step = (origin[:n, 0] - origin[n:, 0]) * pace
+
+        # The sine of the turn away from the camera; positive when the right side is the far one.
+        place = origin[:n, 0]
+        turn = np.vecdot(basis[:n, 0], place) / np.sqrt(np.vecdot(place, place) + 1e-6)
+        turn = turn[:, None]
+        clarity = 1 / (1 + turn**2 * (3 + 12 * np.maximum(turn * _SIDE, 0)))
+        return cls(
+            sightings,
+            joints[:n],
+            place,
+            basis[:n],
+            [
+                t - one.t < 0.1 and trust.trunk >= 0.5
+                for one, trust in zip(sightings, trusts, strict=False)
+            ],
+            pose[:n],
+            (pose[:n] - pose[n:]) * pace[:, None],
+            np.sqrt(np.vecdot(step, step)),
+            trust[:n],
+            np.minimum(trust[:n], trust[n:]) * (pace > 0),
+            clarity,
+        )
