@@ -127,7 +127,7 @@ class Calibration:
             self.poses = self._placed()
 
     def _placed(self) -> dict[str, Pose]:
-        """Joins cameras through the most recently confirmed links. With none, one camera is the room."""
+        """Joins cameras by the most recently confirmed links. With none, one camera is the room."""
         groups: dict[str, dict[str, Pose]] = {}
         for (first, second), link in sorted(self._links.items(), key=lambda i: -i[1].confirmed):
             if link.pose is None or second in groups.get(first, ()):
