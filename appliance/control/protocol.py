@@ -1,0 +1,46 @@
+"""The lines that daemon and board exchange. docs/serial-protocol.md describes them."""
+
+import binascii
+import re
+from dataclasses import dataclass
+
+VERSION = 1
+BAUD = 115_200
+MAX_LINE = 48
+FULL_DUTY = 255
+DEGREE = 100  # angles travel in hundredths
+
+_LINE = re.compile(rb"(([0-9]{1,7}) ([a-z]{1,8})((?: [0-9]{1,7}){0,4}))\*([0-9A-F]{4})")
+
+
+def _crc(body: bytes) -> bytes:
+    return b"%04X" % binascii.crc_hqx(body, 0xFFFF)
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    sequence: int
+    word: str
+    numbers: tuple[int, ...] = ()
+
+    def encode(self) -> bytes:
+        body = " ".join(map(str, (self.sequence, self.word, *self.numbers))).encode()
+        # The first newline parts this line from any noise before it.
+        return b"\n%b*%b\n" % (body, _crc(body))
+
+
+class LineReader:
+    """Finds the sound lines in a stream of bytes, however it is cut up."""
+
+    def __init__(self) -> None:
+        self._rest = b""
+
+    def feed(self, data: bytes) -> list[Line]:
+        *whole, rest = (self._rest + data.replace(b"\r", b"")).split(b"\n")
+        self._rest = rest[: MAX_LINE + 1]
+        matches = (_LINE.fullmatch(text) for text in whole if len(text) <= MAX_LINE)
+        return [
+            Line(int(match[2]), match[3].decode(), tuple(map(int, match[4].split())))
+            for match in matches
+            if match and _crc(match[1]) == match[5]
+        ]
