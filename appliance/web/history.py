@@ -1,6 +1,5 @@
 """Recent movement, and what came of it. Bounded, and never written to disk."""
 
-import itertools
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -28,10 +27,10 @@ class History:
 
     def __init__(self) -> None:
         self.listener: Callable[[Sequence[Track]], None] | None = None  # must not block
+        self.latest = 0  # the newest entry's id
         self._recent: deque[Track] = deque(maxlen=_RECENT_PIECES)
         self._gestures: deque[Entry] = deque(maxlen=MAX_ENTRIES)
         self._near_misses: deque[Entry] = deque(maxlen=MAX_ENTRIES)
-        self._ids = itertools.count(1)
 
     def saw(self, tracks: Sequence[Track]) -> None:
         self._recent.extend(tracks)
@@ -43,10 +42,11 @@ class History:
         start = event.t - REPLAY_SECONDS
         pieces = [p for p in self._recent if p.person == event.person and p.t[-1] >= start]
         replay = Track.joined(pieces).between(start, event.t) if pieces else None
+        self.latest += 1
         if isinstance(event, NearMiss):
-            self._near_misses.append(Entry(next(self._ids), event, (event.reason,), replay))
+            self._near_misses.append(Entry(self.latest, event, (event.reason,), replay))
         else:
-            self._gestures.append(Entry(next(self._ids), event, tuple(outcomes), replay))
+            self._gestures.append(Entry(self.latest, event, tuple(outcomes), replay))
 
     def entries(self) -> list[Entry]:
         """Newest first."""

@@ -17,14 +17,13 @@ def is_loopback(host: str) -> bool:
 
 
 class WebSettings(Settings):
-    """Paths are relative to config.toml."""
-
     enabled: bool = True
     host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 8470  # 0 takes any free port
     certificate: Path | None = None
     key: Path | None = None
     token_file: Path | None = None
+    hostnames: tuple[str, ...] = ()  # names it may be opened by, besides this machine's own
 
     @model_validator(mode="after")
     def _closed_to_strangers(self) -> Self:
@@ -36,4 +35,6 @@ class WebSettings(Settings):
                 "set certificate, key and token_file (`scripts/install --open-page` makes them), "
                 'or use host = "127.0.0.1"'
             )
+        if self.hostnames and self.token_file is None:
+            raise ValueError("hostnames lets a proxy pass the page on to others; set token_file")
         return self

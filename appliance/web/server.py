@@ -1,0 +1,88 @@
+"""The page's server, on a thread of its own so that no browser can hold up a frame."""
+
+import asyncio
+import logging
+import os
+import socket
+import threading
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+
+from appliance.errors import ApplianceError
+from appliance.web.api import Api
+from appliance.web.guard import Guard
+from appliance.web.host import Host
+
+_CLOSING_SECONDS = 0.2  # open pages are not waited for
+_IDLE_SECONDS = 60.0
+
+_log = logging.getLogger(__name__)
+# Anything on the network can send nonsense, and none of it belongs in the journal.
+_log.addFilter(
+    lambda record: (
+        not isinstance(
+            record.exc_info and record.exc_info[1], HttpProcessingError | ConnectionError
+        )
+    )
+)
+
+
+class Page:
+    """With no browser connected, its thread sleeps."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._stopping = asyncio.Event()
+        self._running: tuple[threading.Thread, asyncio.AbstractEventLoop] | None = None
+
+    def start(self) -> str:
+        """Start serving, and return the page's address."""
+        settings = self._host.config.web
+        guard = Guard(settings)
+        listener = _listen(settings.host, settings.port)
+        loop = asyncio.new_event_loop()
+        thread = threading.Thread(target=self._run, args=(loop, guard, listener), name="web")
+        thread.daemon = True
+        self._running = thread, loop
+        name = socket.gethostname() if settings.host in ("0.0.0.0", "::") else settings.host
+        port = listener.getsockname()[1]
+        thread.start()
+        return (
+            f"{'https' if guard.tls else 'http'}://{f'[{name}]' if ':' in name else name}:{port}/"
+        )
+
+    def stop(self) -> None:
+        if self._running:
+            (thread, loop), self._running = self._running, None
+            loop.call_soon_threadsafe(self._stopping.set)
+            thread.join(timeout=2)
+
+    def _run(self, loop: asyncio.AbstractEventLoop, guard: Guard, listener: socket.socket) -> None:
+        with listener, asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.run(self._serve(guard, listener))
+
+    async def _serve(self, guard: Guard, listener: socket.socket) -> None:
+        runner = web.AppRunner(
+            Api(self._host, guard).application(),
+            logger=_log,
+            access_log=None,
+            keepalive_timeout=_IDLE_SECONDS,
+            shutdown_timeout=_CLOSING_SECONDS,
+        )
+        await runner.setup()
+        await web.SockSite(runner, listener, ssl_context=guard.tls).start()
+        await self._stopping.wait()
+        await runner.cleanup()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        raise ApplianceError(
+            f"the web page cannot listen on {host} port {port}: {cause}; choose another host or "
+            "port under [web] in config.toml, or stop the program that has it"
+        ) from None

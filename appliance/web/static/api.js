@@ -1,0 +1,51 @@
+// Talking to the daemon.
+
+const RETRY_MS = 1500;
+const SILENCE_MS = 5000;
+
+// Users choose the keys, and "constructor" is a fair name for a camera.
+const bare = (_, value) =>
+  value && Object.getPrototypeOf(value) === Object.prototype ? Object.setPrototypeOf(value, null) : value;
+
+async function request(path, options) {
+  const response = await fetch(`/api/${path}`, options).catch(() => {
+    throw new Error("The appliance does not answer; check that it is running");
+  });
+  if (response.status === 401) location.reload();
+  const text = await response.text();
+  if (!response.ok) throw new Error(text);
+  return JSON.parse(text, bare);
+}
+
+export const get = (path) => request(path);
+
+export const post = (path, body = {}) =>
+  request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+
+/** Asks for the next state only once the last is drawn, so a hidden page asks for nothing. */
+export function watch(onState, onLost) {
+  const socket = new WebSocket(`${location.origin.replace("http", "ws")}/api/live`);
+  let silence;
+  const giveUp = () => {
+    clearTimeout(silence);
+    socket.onclose = socket.onmessage = socket.onopen = null;
+    socket.close();
+    onLost();
+    setTimeout(() => watch(onState, onLost), RETRY_MS);
+  };
+  const ask = () => {
+    if (!socket.onmessage) return;
+    socket.send("next");
+    silence = setTimeout(giveUp, SILENCE_MS);
+  };
+  socket.onopen = ask;
+  socket.onclose = giveUp;
+  socket.onmessage = async ({ data }) => {
+    clearTimeout(silence);
+    try {
+      await onState(JSON.parse(data, bare));
+    } finally {
+      requestAnimationFrame(ask);
+    }
+  };
+}
