@@ -1,0 +1,138 @@
+"""A room's cameras as one source of frames, on one clock."""
+
+import logging
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+from appliance.cameras.base import Camera
+from appliance.cameras.kinect import KinectCamera
+from appliance.cameras.mqtt import MqttCamera
+from appliance.cameras.replay import ReplayCamera
+from appliance.cameras.settings import CameraSettings
+from appliance.cameras.simulated import Scene, SimulatedCamera
+from appliance.cameras.video import VideoCamera
+from appliance.fusion.clock import SenderClock
+from appliance.service.inbox import Inbox
+from appliance.skeleton import Frame
+
+log = logging.getLogger(__name__)
+
+MAX_WAITING = 64  # frames a camera
+MAX_WAIT = 2.0  # seconds; a frame that waited longer would act on something that is over
+OFFLINE_AFTER = 2.0  # seconds without a frame
+_RATE_FRAMES = 60
+
+
+@dataclass(slots=True)
+class _Slot:
+    settings: CameraSettings
+    camera: Camera
+    clock: SenderClock = field(default_factory=SenderClock)
+    arrivals: deque[float] = field(default_factory=lambda: deque(maxlen=_RATE_FRAMES))
+    late: int = 0
+    logged: str | None = None
+
+
+class Rig:
+    """One thread takes the frames and reads the status. `bell` is set when frames wait."""
+
+    def __init__(self, bell: threading.Event, clock: Callable[[], float] = time.monotonic) -> None:
+        self.scene: Scene | None = None
+        self.earliest_arrival = math.inf  # of the frames last taken
+        self._clock = clock
+        self._inbox: Inbox[tuple[float, Frame]] = Inbox(MAX_WAITING, bell)
+        self._slots: dict[str, _Slot] = {}
+
+    def configure(self, cameras: Mapping[str, CameraSettings]) -> Callable[[], None]:
+        """Keeps the unchanged cameras. Returns the slow part, which stops and starts the others."""
+        old = self._slots
+        kept = {name: slot for name, slot in old.items() if slot.settings == cameras.get(name)}
+        if any(settings.source == "simulated" for settings in cameras.values()):
+            self.scene = self.scene or Scene()
+        else:
+            self.scene = None
+        self._slots = slots = {
+            name: kept.get(name) or _Slot(settings, self._camera(name, settings))
+            for name, settings in cameras.items()
+        }
+
+        def switch() -> None:
+            with ThreadPoolExecutor() as pool:
+                list(pool.map(lambda name: old[name].camera.stop(), old.keys() - kept))
+            for name in slots.keys() - kept:
+                slots[name].camera.start(partial(self._arrive, name))
+
+        return switch
+
+    def stop(self) -> None:
+        self.configure({})()
+
+    def mqtt_cameras(self) -> dict[str, MqttCamera]:
+        cameras = ((name, slot.camera) for name, slot in self._slots.items())
+        return {name: camera for name, camera in cameras if isinstance(camera, MqttCamera)}
+
+    def take(self) -> list[Frame]:
+        """What has arrived, in time order, less what is stale, repeated or out of order."""
+        frames, now = [], self._clock()
+        self.earliest_arrival = math.inf
+        for name, arrived in self._inbox.take().items():
+            if (slot := self._slots.get(name)) is None:
+                continue
+            for arrival, frame in arrived:
+                if now - arrival > MAX_WAIT or (t := slot.clock.place(frame.t, arrival)) is None:
+                    slot.late += 1
+                    continue
+                slot.arrivals.append(arrival)
+                frames.append(Frame(t, name, frame.bodies))
+                self.earliest_arrival = min(self.earliest_arrival, arrival)
+        frames.sort(key=attrgetter("t"))
+        return frames
+
+    def status(self) -> dict[str, dict[str, Any]]:
+        """Plain data for each camera. Changes are logged."""
+        return {name: self._status(name, slot) for name, slot in self._slots.items()}
+
+    def _status(self, name: str, slot: _Slot) -> dict[str, Any]:
+        now, own, arrivals = self._clock(), slot.camera.status(), slot.arrivals
+        online = bool(arrivals) and now - arrivals[-1] < OFFLINE_AFTER
+        span = arrivals[-1] - arrivals[0] if online else 0
+        problem = None if online else own.problem or "no frames; check that it is on and sending"
+        # An mqtt camera has logged its own problem, and one that is starting has none yet.
+        news = "online" if online else "offline" if slot.settings.source == "mqtt" else problem
+        if news != slot.logged and (arrivals or own.problem):
+            log.log(logging.INFO if online else logging.WARNING, "camera %s: %s", name, news)
+            slot.logged = news
+        if not online:
+            arrivals.clear()
+        return {
+            "online": online,
+            "rate": round((len(arrivals) - 1) / span, 1) if span else 0.0,
+            "dropped": own.dropped + slot.late + self._inbox.overflowed(name),
+            "restarts": own.restarts,
+            "problem": problem,
+        }
+
+    def _arrive(self, name: str, frame: Frame) -> None:
+        self._inbox.put(name, (self._clock(), frame))
+
+    def _camera(self, name: str, settings: CameraSettings) -> Camera:
+        match settings.source:
+            case "kinect":
+                return KinectCamera(name, settings)
+            case "video":
+                return VideoCamera(name, settings)
+            case "mqtt":
+                return MqttCamera(name)
+            case "replay":
+                return ReplayCamera(name, settings)
+            case "simulated":
+                assert self.scene
+                return SimulatedCamera(name, self.scene, settings.angle)

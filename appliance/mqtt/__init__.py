@@ -1,0 +1,1 @@
+"""The broker connection, the room's topics, and Home Assistant discovery."""

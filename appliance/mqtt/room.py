@@ -1,0 +1,162 @@
+"""One room's side of the topic contract: what the daemon says and hears on the broker."""
+
+import json
+import logging
+import threading
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from appliance.cameras.mqtt import MqttCamera
+from appliance.control.actions import Abilities
+from appliance.control.control import Control
+from appliance.control.settings import ControlSettings
+from appliance.errors import ApplianceError
+from appliance.events import Gesture
+from appliance.mqtt.broker import Broker
+from appliance.mqtt.discovery import Discovery
+from appliance.mqtt.session import Message
+from appliance.mqtt.settings import MqttSettings
+from appliance.mqtt.topics import ONLINE, Topics, availability
+from appliance.service.inbox import Inbox
+
+log = logging.getLogger(__name__)
+
+MAX_PAYLOAD = 1024 * 1024  # the discovery message of a thousand devices is half of this
+MAX_WAITING = 64  # messages a topic
+MAX_LEFTOVERS = 10_000
+_PAUSE = Abilities(("on", "off", "toggle"), "send on or off")
+
+
+class RoomLink:
+    """Used from the daemon's thread. Frames go straight to their camera; the rest waits."""
+
+    def __init__(self, room: str, settings: MqttSettings, bell: threading.Event) -> None:
+        self.broker = Broker(settings, self._receive, room, bell.set)
+        self._topics = Topics(room)
+        self._discovery = Discovery(room, settings.discovery_prefix)
+        self._discoverable = settings.discovery
+        self._inbox: Inbox[Message] = Inbox(MAX_WAITING, bell)
+        self._cameras: dict[str, MqttCamera] = {}
+        self._state_topics: Collection[str] = ()
+        self._lanes: Collection[str] = ()
+        self._announcement: dict[str, str] = {}
+        self._shown: dict[str, str] = {}
+        self._owned: set[str] = set()  # retained topics, those of removed devices among them
+        self._refused = self._oversized = 0
+
+    def status(self) -> dict[str, Any]:
+        return {
+            "online": self.broker.online,
+            "problem": self.broker.problem,
+            "connections": self.broker.connections,
+            "dropped": self._refused + self._oversized + self._inbox.overflowed(),
+            "unsent": self.broker.unsent,
+        }
+
+    def configure(
+        self,
+        settings: ControlSettings,
+        cameras: Collection[str],
+        gestures: Collection[str],
+        mqtt_cameras: Mapping[str, MqttCamera],
+        state_topics: Collection[str],
+    ) -> None:
+        self._cameras = {self._topics.frames(name): it for name, it in mqtt_cameras.items()}
+        self._state_topics = state_topics
+        pause = self._topics("pause", "set")
+        devices = (self._topics("device", name, "set") for name in settings.devices)
+        self._lanes = {pause, *devices, *state_topics, self._discovery.birth_topic}
+        self._discovery.describe(settings, cameras, gestures)
+        self._announce()
+        commands = [self._topics("device", "+", "set"), pause]
+        leftovers = [self._topics("+", "+", leaf) for leaf in ("state", "level", "status")]
+        discovery = [self._discovery.topic, self._discovery.birth_topic]
+        self.broker.subscribe([*self._cameras, *commands, *state_topics, *leftovers, *discovery])
+
+    def gesture(self, gesture: Gesture) -> None:
+        self.broker.send(self._topics("gesture"), json.dumps(gesture.message()))
+
+    def show(self, health: Mapping[str, Any]) -> None:
+        """Bring every retained topic up to date."""
+        topics, people = self._topics, health["people"]
+        occupied = None if people is None else people > 0
+        self._shown = {
+            topics("health"): json.dumps(health),
+            topics("presence"): json.dumps({"occupied": occupied, "people": people}),
+            topics("pause", "state"): "on" if health["paused"] else "off",
+        }
+        for kind in "camera", "board":
+            for name, part in health[f"{kind}s"].items():
+                self._shown[topics(kind, name, "status")] = availability(part["online"])
+        for name, device in health["devices"].items():
+            for leaf in "level", "state":
+                if device[leaf] is not None:
+                    self._shown[topics("device", name, leaf)] = str(device[leaf])
+        self._retain()
+
+    def withdraw(self) -> None:
+        """Clear what is retained: the room is going by another name."""
+        self._shown, self._announcement = {}, {}
+        self._retain()
+
+    def deliver(self, control: Control) -> None:
+        """Act on the messages that are waiting."""
+        for messages in self._inbox.take().values():
+            for message in messages:
+                try:
+                    self._handle(message, control)
+                except ApplianceError as error:
+                    self._refused += 1
+                    log.warning("ignored a message on %.200r: %s", message.topic, error)
+
+    def _handle(self, message: Message, control: Control) -> None:
+        topic = message.topic
+        if topic in self._state_topics:
+            control.heard(topic, message.payload)
+        elif topic == self._discovery.birth_topic:
+            if message.payload == ONLINE.encode():
+                self.broker.republish()
+        elif topic.endswith("/set"):
+            self._obey(message, control)
+        elif message.retained:
+            if topic == self._discovery.topic:
+                self._discovery.recall(message.payload)
+                self._announce()
+            if topic not in self._owned and len(self._owned) < MAX_LEFTOVERS:
+                self._owned.add(topic)
+            self._retain()
+
+    def _obey(self, message: Message, control: Control) -> None:
+        if not message.payload:  # someone is clearing a retained command
+            return
+        if message.retained:
+            raise ApplianceError(
+                "it was retained, so it may be old; publish commands without retain, and clear "
+                "this one with an empty retained message"
+            )
+        text = message.payload.decode(errors="replace")
+        if message.topic == self._topics("pause", "set"):
+            word = _PAUSE.parse(text)
+            control.pause(not control.paused if word == "toggle" else word not in ("off", 0))
+        else:
+            log.info("asked over MQTT: %s", control.command(message.topic.split("/")[-2], text))
+
+    def _announce(self) -> None:
+        if self._discoverable:
+            self._announcement = {self._discovery.topic: self._discovery.payload()}
+
+    def _retain(self) -> None:
+        current = self._announcement | self._shown
+        self._owned |= current.keys()
+        self.broker.retain(current | dict.fromkeys(self._owned - current.keys(), ""))
+
+    def _receive(self, message: Message) -> None:
+        if camera := self._cameras.get(message.topic):
+            camera.receive(message.payload, message.retained)
+        elif len(message.payload) > MAX_PAYLOAD:
+            self._oversized += 1
+            log.warning("ignored a message on %.200r: over %d bytes", message.topic, MAX_PAYLOAD)
+        elif message.retained or message.topic in self._lanes:
+            self._inbox.put(message.topic, message)
+        elif message.topic.endswith("/set"):
+            self._inbox.put("unknown devices", message)

@@ -1,0 +1,1 @@
+"""What lets the daemon run unattended: queues, stored state, logs and systemd."""
