@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from appliance.fusion import Fusion
+from appliance.fusion.basis import body_frame
 from appliance.fusion.geometry import Pose
 from appliance.skeleton import Body, Floats, Frame, Track
 from appliance.training import datasets
-from appliance.training.views import Viewpoint, camera_pose
 
 FRONT, SIDE = "front", "side"
 
@@ -57,9 +57,7 @@ def load_scenes(folder: Path) -> list[Scene]:
             camera = FRONT if take.details["view"] == 2 else SIDE
             tracks[camera].append(replace(take.track, person=take.details["person"]))
         session, degrees = name.split("_")[0], take.details["degrees"]
-        # People begin by facing view 2, with view 1 to their right.
-        where = {FRONT: Viewpoint(FRONT, 0, 2.4), SIDE: Viewpoint(SIDE, degrees, 2.4)}
-        poses.setdefault(session, {c: camera_pose(tracks[FRONT][0], where[c]) for c in where})
+        poses.setdefault(session, _camera_poses(tracks[FRONT][0], degrees))
         subject = int(str(take.subject))
         scenes.append(
             Scene(session, take.labels[0].label, subject, degrees, tracks, poses[session])
@@ -103,3 +101,17 @@ def verdicts(scene: Scene, fusion: Fusion) -> Iterator[bool]:
             bodies = [(seen.body.id % 100, seen.person) for view in views for seen in view.bodies]
             for truth, person in bodies:
                 yield all((truth == theirs) == (person == ours) for theirs, ours in bodies)
+
+
+def _camera_poses(track: Track, degrees: int) -> dict[str, Pose]:
+    """The author's frame is one camera's. People begin facing view 2, view 1 to their right."""
+    behind = body_frame(track.joints[:30])[1][:, 2].mean(0)
+    front_is_origin = np.degrees(np.arctan2(behind[0], behind[2])) < degrees / 2
+    centre = np.array([0, 0, 2.4])
+    poses = {}
+    for camera, turn in {FRONT: 0, SIDE: degrees}.items():
+        angle = np.radians(turn if front_is_origin else turn - degrees)
+        poses[camera] = Pose.looking(
+            centre + 2.4 * np.array([np.sin(angle), 0, -np.cos(angle)]), centre
+        )
+    return poses

@@ -36,7 +36,11 @@ class Weights(enum.Flag):
 
 def merits(now: Snapshot, weights: Weights) -> Floats:
     """(n, 20): the part of the weights that changes too slowly to need working out every frame."""
-    merit = now.clarity if Weights.FACING in weights else np.ones_like(now.clarity)
+    merit = (
+        now.clarity * now.steadiness[:, None]
+        if Weights.FACING in weights
+        else np.ones_like(now.clarity)
+    )
     if Weights.MOTION in weights:
         moved = np.sqrt(np.vecdot(now.motion, now.motion)) * now.motion_trust
         merit = merit * (

@@ -107,7 +107,11 @@ class Calibration:
 
     def learn(self, t: float, now: Snapshot, rows: Sequence[int]) -> None:
         """From one person's views."""
-        walking = [row for row in rows if now.sound[row] and now.travel[row] > _STEP / 2]
+        walking = [
+            row
+            for row in rows
+            if now.sound[row] and now.steadiness[row] == 1 and now.travel[row] > _STEP / 2
+        ]
         if len(walking) < 2:
             return
         joints = now.joints[walking]

@@ -8,7 +8,7 @@ from appliance.fusion.basis import AS_SEEN, BACK_TO_FRONT, READING_JOINTS, READI
 from appliance.fusion.geometry import Pose
 from appliance.fusion.sightings import Sighting
 from appliance.fusion.snapshot import Snapshot
-from appliance.skeleton import Flags, Floats, Joint
+from appliance.skeleton import Floats, Joint
 
 # A pair's score is a sum of evidence. Above zero, the two are taken to be one person.
 _POSE_MEMORY = 0.6  # s
@@ -47,14 +47,12 @@ class Matcher:
     ) -> list[list[int]]:
         """The snapshot's rows, one list a person. Rows with equal `owners` were together so far."""
         self._carry_over(now.sightings)
-        cameras = np.array([sighting.camera for sighting in now.sightings])
         present = np.array([sighting.present for sighting in now.sightings])
-        same_camera = cameras[:, None] == cameras
-        scores = self._scores(t, now, same_camera, poses)
+        scores = self._scores(t, now, poses)
         together = np.equal.outer(owners, owners)
         scores += _LOYALTY * together
-        scores[same_camera] = 0
-        scores[same_camera & present & present[:, None]] = -np.inf
+        scores[now.same_camera] = 0
+        scores[now.same_camera & present & present[:, None]] = -np.inf
         return _clustered(scores)
 
     def settle_readings(self, now: Snapshot, group: Sequence[int]) -> None:
@@ -89,10 +87,8 @@ class Matcher:
             self._evidence = np.pad(self._evidence, [(0, 0), (0, 1), (0, 1)])[:, rows][:, :, rows]
             self._rows = {sighting: row for row, sighting in enumerate(sightings)}
 
-    def _scores(
-        self, t: float, now: Snapshot, same_camera: Flags, poses: Mapping[str, Pose]
-    ) -> Floats:
-        fresh = np.array([t - sighting.t < 0.3 for sighting in now.sightings], np.float32)
+    def _scores(self, t: float, now: Snapshot, poses: Mapping[str, Pose]) -> Floats:
+        fresh = np.array([t - sighting.t < 0.3 for sighting in now.sightings]) * now.steadiness
         elapsed = min(max(t - self._t, 0.01), 0.2) * (fresh * fresh[:, None]) + 1e-6
         self._t = t
         evidence = self._evidence
@@ -115,7 +111,7 @@ class Matcher:
         pose = 1 - (evidence[_POSE] + _READING_COST).min(0) / _POSE_SCALE
         scores: Floats = _POSE_WORTH * pose + evidence[_MOTION]
         if len(poses) > 1:
-            place = _place_scores(now, same_camera, poses)
+            place = _place_scores(now, poses)
             evidence[_PLACE] += (
                 (place - evidence[_PLACE]) * elapsed / np.minimum(age, _PLACE_MEMORY)
             )
@@ -138,24 +134,24 @@ def _compared(vectors: Floats, weights: Floats) -> tuple[Floats, Floats]:
     return (own + own.mT) / total, 2 * shared / total
 
 
-def _place_scores(now: Snapshot, same_camera: Flags, poses: Mapping[str, Pose]) -> Floats:
+def _place_scores(now: Snapshot, poses: Mapping[str, Pose]) -> Floats:
     anywhere = next(iter(poses.values()))
     cameras = [poses.get(sighting.camera, anywhere) for sighting in now.sightings]
     placed = np.array([sighting.camera in poses for sighting in now.sightings])
-    known = placed & placed[:, None] & ~same_camera
+    known = placed & placed[:, None] & ~now.same_camera
     rotations = np.array([pose.rotation for pose in cameras])
     positions = np.array([pose.position for pose in cameras])[:, None]
     chests = (now.origin[:, None] @ rotations.mT + positions)[:, 0]
     offsets = chests - chests[:, None]
     near = 1 - np.sqrt(np.vecdot(offsets, offsets)) / _PLACE_SCALE
-    scores: Floats = _PLACE_WORTH * near.clip(-0.6, 0.5) * known
+    scores: Floats = _PLACE_WORTH * near.clip(-0.6, 0.8) * known
     if scores.min() < _DOUBTED_PLACE:
         # If one camera misses somebody in its view, and shows somebody whom the other misses,
         # it may well have been moved.
         seen = (chests - positions) @ rotations
         depth = seen[..., 2:]
         in_view = ((np.abs(seen[..., :2]) < _HALF_VIEW * depth) & (depth < _RANGE)).all(2)
-        partnered = (scores > 0) @ same_camera
+        partnered = (scores > 0) @ now.same_camera
         doubted = (in_view | in_view.T) & ~(partnered | partnered.T)
         np.maximum(scores, _DOUBTED_PLACE, out=scores, where=doubted)
     return scores

@@ -123,7 +123,7 @@ class Fusion:
         if t <= follower.t or t <= self._now - _GONE:
             return
         self._now = max(self._now, t)
-        resumed = t - follower.t > _GONE / 2
+        resumed = self._reviewed - follower.t >= _GONE
         if follower.follow(frame) or resumed or self._now - self._reviewed >= _REVIEW_EVERY:
             self._review()
         for sighting in follower.present:
@@ -179,10 +179,14 @@ class Fusion:
                 heirs[someone] = index
             eldest_last = sorted(heirs, key=lambda someone: -someone.id)
             kept = {heirs[someone]: someone for someone in eldest_last}
-            self._people = [kept.get(i) or self._newcomer(group) for i, group in enumerate(groups)]
-            for someone, group in zip(self._people, groups, strict=True):
-                someone.sightings = group
-                self._owners.update(dict.fromkeys(group, someone))
+            self._people = []
+            for index, group in enumerate(groups):
+                # A tracker's last frames of somebody are often wild, and make no new person.
+                if index in kept or any(sighting.present for sighting in group):
+                    someone = kept.get(index) or self._newcomer(group)
+                    someone.sightings = group
+                    self._owners.update(dict.fromkeys(group, someone))
+                    self._people.append(someone)
         for someone in self._people:
             someone.watch_for_life()
 

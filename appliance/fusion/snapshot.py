@@ -8,9 +8,11 @@ import numpy as np
 
 from appliance.fusion.basis import body_frame, trust_in
 from appliance.fusion.sightings import Sighting
-from appliance.skeleton import Floats
+from appliance.skeleton import Flags, Floats
 
 _STRIDE = 0.3  # s over which movement is measured
+_LEAP = 0.7  # m in a stride: faster than anybody walks
+_SHADOW = 0.4  # m to each side of a body, behind which trackers go wrong
 _SIDE = np.repeat(np.array([0, -1, 1, -0.5, 0.5], np.float32), 4)  # of the body, for each joint
 
 
@@ -27,6 +29,8 @@ class Snapshot:
     trust: Floats  # (n, 20) in the pose
     motion_trust: Floats  # (n, 20)
     clarity: Floats  # (n, 20) from the angle at which the camera sees the joint
+    steadiness: Floats  # (n,): 1, or less for a body that leaps about or stands behind another
+    same_camera: Flags  # (n, n)
 
     @classmethod
     def taken(cls, sightings: Sequence[Sighting], t: float) -> Self:
@@ -43,11 +47,16 @@ class Snapshot:
         pace = np.array([[_STRIDE / s if 0.1 < s < 1 else 0] for s in spans], np.float32)
         step = (origin[:n, 0] - origin[n:, 0]) * pace
 
+        travel = np.sqrt(np.vecdot(step, step))
+
         # The sine of the turn away from the camera; positive when the right side is the far one.
         place = origin[:n, 0]
         turn = np.vecdot(basis[:n, 0], place) / np.sqrt(np.vecdot(place, place) + 1e-6)
         turn = turn[:, None]
         clarity = 1 / (1 + turn**2 * (3 + 12 * np.maximum(turn * _SIDE, 0)))
+        cameras = np.array([sighting.camera for sighting in sightings])
+        same_camera = cameras[:, None] == cameras
+        doubtful = (travel > _LEAP) | _shaded(place, same_camera)
         return cls(
             sightings,
             joints[:n],
@@ -59,8 +68,19 @@ class Snapshot:
             ],
             pose[:n],
             (pose[:n] - pose[n:]) * pace[:, None],
-            np.sqrt(np.vecdot(step, step)),
+            travel,
             trust[:n],
             np.minimum(trust[:n], trust[n:]) * (pace > 0),
             clarity,
+            np.where(doubtful, np.float32(0.1), np.float32(1)),
+            same_camera,
         )
+
+
+def _shaded(places: Floats, same_camera: Flags) -> Flags:
+    if np.count_nonzero(same_camera) == len(places):
+        return np.zeros(len(places), bool)
+    depth = np.maximum(places[:, 2], 0.1)
+    aside = places[:, 0] - (places[:, 0] / depth)[:, None] * depth
+    shaded: Flags = (same_camera & (depth < depth[:, None]) & (np.abs(aside) < _SHADOW)).any(1)
+    return shaded
