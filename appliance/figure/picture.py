@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from appliance.figure import FPS, GESTURES, perform
-from appliance.skeleton import Floats, Joint
+from appliance.skeleton import Floats, Joint, unit
 from appliance.storage import replacing
 
 _STROKES = ((7, 6, 5, 4, 2, 8, 9, 10, 11), (15, 14, 13, 12, 0, 16, 17, 18, 19), (0, 1, 2, 3))
@@ -22,11 +22,14 @@ def flattened(joints: Floats) -> list[list[list[int]]]:
     It is seen as in a mirror, so that a swipe to the right goes to the viewer's right, and a
     little from the side if it is mostly towards the viewer.
     """
-    trunk = np.linalg.norm(joints[:, Joint.HEAD] - joints[:, Joint.HIP_CENTER], axis=1)
-    centred = joints - np.median(joints[:, Joint.HIP_CENTER], axis=0)
+    trunk = joints[:, Joint.HEAD] - joints[:, Joint.HIP_CENTER]
+    up = unit(trunk[0])  # undoes a camera's tilt, unless they are bent over
+    up = up if up[1] > 0.85 else np.array([0.0, 1.0, 0.0])
     right = np.median(joints[:, Joint.SHOULDER_RIGHT] - joints[:, Joint.SHOULDER_LEFT], axis=0)
-    x, y, z = np.moveaxis(centred * _TRUNK / max(np.median(trunk), 0.1), -1, 0)
-    ground = (x + 1j * z) * np.exp(-1j * np.arctan2(right[2], right[0]))
+    behind = unit(np.cross(right, up))
+    scale = _TRUNK / max(np.median(np.linalg.norm(trunk, axis=1)), 0.1)
+    centred = scale * (joints - np.median(joints[:, Joint.HIP_CENTER], axis=0))
+    y, ground = centred @ up, centred @ (np.cross(up, behind) + 1j * behind)
     if np.ptp(ground.imag, axis=0).max() > 1.5 * np.ptp(ground.real, axis=0).max():
         ground *= np.exp(1j * _ASIDE)
     points: list[list[list[int]]] = np.rint(np.stack([ground.real, -y], -1)).astype(int).tolist()

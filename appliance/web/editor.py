@@ -57,10 +57,9 @@ class Editor:
 
     def remove_rule(self, index: int, rule: RuleSettings) -> None:
         with self._editing() as draft:
-            text = config_text.without_rules(draft.text, lambda *found: found == (index, rule))
-            if text == draft.text:
+            if (index, rule) not in enumerate(draft.saved.rules):
                 raise ApplianceError("that rule has changed in config.toml; reload the service")
-            draft.text = text
+            draft.text = config_text.without_rules(draft.text, lambda place, _: place == index)
 
     def use_model(self, model: Model, base: Path, what: str) -> None:
         """Put `model` in the place of the one at `base`, which it was made from."""

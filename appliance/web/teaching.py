@@ -13,7 +13,8 @@ import numpy as np
 
 from appliance.control.settings import PRESENCE, VACANCY
 from appliance.errors import ApplianceError
-from appliance.names import NAME_PATTERN, NAME_RULE
+from appliance.figure import UNTAUGHT
+from appliance.names import NAME_PATTERN, NAME_RULE, suggestion
 from appliance.recognition.recognizer import Recognizer
 from appliance.skeleton import Track
 from appliance.web.display import Json, animation
@@ -66,6 +67,8 @@ class Teaching:
         """`mime` is what the simulated figure does at each prompt."""
         if self._session and self._session.stage not in ("review", "failed"):
             raise ApplianceError(f'"{self._session.name}" is being taught; finish or cancel that')
+        if mime and mime not in UNTAUGHT:
+            raise ApplianceError(f'the figure cannot show "{mime}"; {suggestion(mime, UNTAUGHT)}')
         session = _Session(self._checked(name), self._host.config.model)
         self._session = session
         await self._begin(self._record_and_learn(session, mime))

@@ -3,6 +3,7 @@
 import { post } from "./api.js";
 import { devicePicture } from "./devices.js";
 import { badge, button, h, setText, spoken, titled } from "./dom.js";
+import { bestView, cameraPicture } from "./live.js";
 
 const EVERYDAY = ["drink", "phone", "talk", "scratch_head", "reach_shelf", "put_on_jacket"];
 
@@ -20,10 +21,11 @@ export function demoView({ devices, moves, simulated }) {
   const buttons = new Map();
   const chips = (names) => h("div", { class: "chips small" }, names.map((name) =>
     buttons.set(name, button(titled(name), () => post("demo/perform", { name }))).get(name)));
+  const figure = cameraPicture("The figure");
   const doing = badge("");
   const element = h("section", { class: "card stack" },
     h("div", { class: "row" }, h("h2", {}, "Simulation"), doing),
-    pictures.length > 0 && h("div", { class: "stage props" }, pictures.map((picture) => picture.element)),
+    h("div", { class: "stage props" }, figure.element, pictures.map((picture) => picture.element)),
     group("Perform a gesture", chips(moves.gestures)),
     group("Everyday movement", chips(EVERYDAY)),
     group("Unknown until taught", chips(moves.untaught)),
@@ -32,6 +34,7 @@ export function demoView({ devices, moves, simulated }) {
 
   function update(state) {
     if (!state.scene) return;
+    figure.draw(bestView(state.bodies));
     setText(doing, `Figure: ${spoken(state.scene.doing)}`);
     for (const [name, chip] of buttons) chip.classList.toggle("active", name === state.scene.doing);
     for (const part of [...pictures, ...mishaps.flat()]) part.update(state);

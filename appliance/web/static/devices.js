@@ -13,11 +13,11 @@ const PICTURES = {
     svg("path", { class: "solid", d: "M47 10h26l13 30H34z" }),
   ],
   drawer: () => [
-    svg("g", { class: "slide" },
-      svg("rect", { class: "tray", x: 22, y: 31, width: 50, height: 20, rx: 2 }),
-      svg("path", { class: "line", d: "M73 28v26M73 41h6" })),
-    svg("rect", { class: "solid", x: 16, y: 22, width: 54, height: 62, rx: 3 }),
-    svg("path", { class: "line", d: "M12 21h62M73 60v21M73 70h6M23 85v5M63 85v5" }),
+    svg("path", { class: "solid", d: "M34 26h50v60H34zM39 58h40v22H39z" }),
+    svg("path", { class: "tray slide", d: "M39 31l16-12h40v22L79 53V31zM79 31l16-12" }),
+    svg("path", { class: "cover", d: "M34 26l18-13h50v60L84 86h-4V30H34z" }),
+    svg("path", { class: "line", d: "M34 26l18-13h50v60L84 86H34V26h50v60M84 26l18-13M53 69h12" }),
+    svg("path", { class: "solid slide", d: "M39 31h40v22H39zM53 42h12" }),
   ],
 };
 

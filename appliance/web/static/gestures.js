@@ -37,7 +37,7 @@ function bind(name, { gestures, devices }) {
 function ruleLine(rule, index, name) {
   const text = rule.when === name
     ? capital(effectOf(rule)) + (rule.armed_by ? `, after ${spoken(rule.armed_by)}` : "")
-    : `Arms ${spoken(rule.when)}`;
+    : `Before ${spoken(rule.when)}`;
   const remove = () => ask("Remove this rule?", h("p", {}, sentenceOf(rule)), "Remove", () => post("rules/remove", { index, rule }));
   return h("li", {}, h("span", {}, text),
     rule.when === name && button("×", remove, { class: "quiet", "aria-label": `Remove rule. ${sentenceOf(rule)}` }));

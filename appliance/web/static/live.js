@@ -1,6 +1,6 @@
 // What each camera sees, the room from above, and the scores.
 
-import { capital, card, fill, h, muted, percent, plural, redrawn, setText, svg, titled } from "./dom.js";
+import { capital, card, fill, h, muted, percent, redrawn, setText, svg, titled } from "./dom.js";
 import { skeleton } from "./skeleton.js";
 import { entryLine, followHistory } from "./why.js";
 
@@ -23,6 +23,12 @@ export function cameraPicture(label) {
     });
   }
   return { element, draw };
+}
+
+/** The bodies of the camera that tracks the most joints. */
+export function bestView(bodies) {
+  const tracked = (seen) => Math.max(0, ...seen.map((body) => body.points.length - body.guessed.length));
+  return Object.values(bodies).toSorted((a, b) => tracked(b) - tracked(a))[0] ?? [];
 }
 
 function cameraCard(name) {
@@ -61,7 +67,7 @@ function roomCard() {
   const map = svg("svg", { role: "img", "aria-label": "The room from above" },
     svg("path", { class: "grid", d: grid.join("") }), cameras, people);
   const [caption, note] = [h("span", { class: "muted" }), h("p", { class: "note" })];
-  const place = ([x, , z]) => [Math.round(100 * x), Math.round(-100 * z)];
+  const place = ([x, , z]) => [Math.round(100 * x), Math.round(100 * z)];
 
   const drawCameras = redrawn(cameras, (placed) => {
     // Framed on the cameras and what they look at, so that the map keeps still as people move.
@@ -76,14 +82,14 @@ function roomCard() {
         svg("g", { transform: `rotate(${(turn * 180) / Math.PI})` },
           svg("path", { class: "cone", d: "M0 0L-191 -351A400 400 0 0 1 191 -351z" }),
           svg("rect", { x: -22, y: -7, width: 44, height: 14, rx: 6 })),
-        svg("text", { y: Math.cos(turn) > 0 ? 44 : -30 }, titled(name))));
+        svg("text", { y: Math.cos(turn) > 0 ? 46 : -28 }, titled(name))));
   });
 
   function update(state) {
     const names = Object.keys(state.status.cameras);
     drawCameras(names.filter((name) => name in state.poses).map((name) => {
       const { position, rotation } = state.poses[name];
-      const turn = Math.atan2(rotation[0][2], rotation[2][2]);
+      const turn = Math.atan2(rotation[0][2], -rotation[2][2]);
       return { name, at: place(position), turn, online: state.status.cameras[name].online };
     }));
     fill(people, state.people.filter((person) => person.position).map((person) =>
@@ -128,7 +134,7 @@ function latestCard() {
   const list = h("ul", { class: "entries", "aria-live": "polite" });
   const draw = redrawn(list, (entries) =>
     entries.length ? entries.map((entry) => h("li", {}, entryLine(entry))) : h("li", {}, muted("No gesture yet.")));
-  return { element: card("Latest", list), update: followHistory((entries) => draw(entries.slice(0, 2))) };
+  return { element: card("Latest", list), update: followHistory((entries) => draw(entries.slice(0, 1))) };
 }
 
 export function liveView(catalogue) {
@@ -136,8 +142,8 @@ export function liveView(catalogue) {
   const [room, latest, scores] = [roomCard(), latestCard(), scoresCard(catalogue.gestures)];
   const element = h("div", { class: "stack" },
     h("div", { class: "cameras" }, cameras.map((camera) => camera.element)),
-    h("p", { class: "muted legend" }, `${plural(cameras.length, "camera")}, shown as in a mirror.`,
+    h("p", { class: "muted legend" }, "As in a mirror",
       h("span", { class: "key" }, "tracked"), h("span", { class: "key guessed" }, "inferred")),
-    h("div", { class: "halves" }, h("div", { class: "stack grow" }, room.element, latest.element), scores.element));
+    h("div", { class: "halves" }, h("div", { class: "stack" }, room.element, latest.element), scores.element));
   return { element, update: (state) => [...cameras, room, latest, scores].forEach((part) => part.update(state)) };
 }

@@ -2,7 +2,7 @@
 
 import { get, post } from "./api.js";
 import { ask, attempt, button, capital, fill, footer, h, muted, plural, select, setText, spoken, titled, toast } from "./dom.js";
-import { cameraPicture } from "./live.js";
+import { bestView, cameraPicture } from "./live.js";
 import { player } from "./skeleton.js";
 
 const STEPS = [["Record", "countdown", "recording", "failed"], ["Review", "learning", "review"], ["Try", "trial"]];
@@ -42,8 +42,7 @@ function prompter(describe) {
   const element = h("div", { class: "halves" },
     h("div", { class: "stage view" }, picture.element), h("p", { class: "prompt", "aria-live": "assertive" }, number, text));
   function update({ teaching, bodies }) {
-    const tracked = (seen) => Math.max(0, ...seen.map((body) => body.points.length - body.guessed.length));
-    const [best = []] = Object.values(bodies).toSorted((a, b) => tracked(b) - tracked(a));
+    const best = bestView(bodies);
     picture.draw(best);
     const [big, small] = describe(teaching);
     setText(number, big);

@@ -36,7 +36,7 @@ function timeOf(entry) {
 
 const outcomeBadges = (entry) =>
   h("span", { class: "chips" }, entry.outcomes.map((outcome) =>
-    badge(outcome, !entry.fired || outcome === "no rule" ? "" : explanationOf(outcome) ? "warn" : "good")));
+    badge(spoken(outcome), !entry.fired || outcome === "no rule" ? "" : explanationOf(outcome) ? "warn" : "good")));
 
 export const entryLine = (entry) =>
   h("span", { class: "entry" },

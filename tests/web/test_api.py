@@ -1,0 +1,115 @@
+import asyncio
+import json
+import socket
+from contextlib import AsyncExitStack
+
+import aiohttp
+import pytest
+
+from appliance.web.api import MAX_PAGES
+from tests.support.command import run_daemon
+from tests.support.page import serving
+from tests.support.waiting import wait_for
+
+CLAP = {"when": "clap", "do": {"lamp": "on"}}
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "message"),
+    [
+        ("command", {"device": "lmap", "command": "on"}, 'did you mean "lamp"'),
+        ("command", {"device": "drawer", "command": "400"}, "not a level"),
+        ("command", {"device": "lamp"}, "command: Field required"),
+        ("command", b'{"device": "la', "Invalid JSON"),
+        ("command", b"\xff\xfe", "Invalid JSON"),
+        ("command", b"[" * 10_000, "Invalid JSON"),
+        ("command", b" " * 20_000, "Maximum request body size"),
+        ("rules/add", CLAP | {"when": "clop"}, 'did you mean "clap"'),
+        ("rules/add", CLAP | {"do": {"lamp": 'on"\n[web]'}}, "not one of its commands"),
+        ("rules/add", {"when": "punch", "do": {"lamp": "toggle"}}, "exists already"),
+        ("rules/remove", {"index": 0, "rule": CLAP}, "has changed"),
+        ("teach/start", {"name": "a/b"}, "letters, digits"),
+        ("teach/start", {"name": "Two hand wave"}, "is taken"),
+        ("teach/start", {"name": "vacancy"}, "is taken"),
+        ("teach/start", {"name": "new", "mime": "flip"}, 'did you mean "flap"'),
+        ("teach/keep", {}, "record one first"),
+        ("teach/undo", {}, "nothing to undo"),
+        ("teach/forget", {"name": "salute"}, "has no"),
+        ("teach/not-a-gesture", {"id": 10**9}, "no longer remembered"),
+        ("demo/camera", {"camera": "rear", "kind": "block", "on": True}, "no camera"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_a_mistake_gets_a_sentence_and_changes_nothing(served, path, body, message):
+    before = served.config.read_bytes()
+    response = served.request(f"/api/{path}", body)
+    assert response.status in (400, 413)
+    assert message in response.text
+    assert served.config.read_bytes() == before
+
+
+def test_a_config_broken_by_hand_is_reported_and_left_alone(served):
+    before = served.config.read_text()
+    served.config.write_text(broken := before + "\n[oops")
+    response = served.request("/api/rules/add", CLAP)
+    after = served.config.read_text()
+    served.config.write_text(before)
+    assert "not valid TOML" in response.text
+    assert after == broken
+
+
+def test_a_config_saved_on_windows_keeps_its_line_ends(served):
+    before = served.config.read_bytes()
+    served.config.write_bytes(b"\xef\xbb\xbf" + before.replace(b"\n", b"\r\n"))
+    served.api("rules/add", CLAP)
+    saved = served.config.read_bytes()
+    served.api("rules/remove", {"index": 2, "rule": CLAP})
+    served.config.write_bytes(before)
+    assert b'when = "clap"\r\n' in saved
+    assert saved.count(b"\n") == saved.count(b"\r\n")
+
+
+def test_undo_outlasts_a_restart_and_an_armed_rule_never_loses_its_arming(tmp_path):
+    with serving(tmp_path) as served:
+        served.api("teach/forget", {"name": "kick"})
+        served.api("teach/forget", {"name": "wave"})
+        assert [rule["when"] for rule in served.api("catalogue")["rules"]] == ["punch"]
+    with serving(tmp_path, again=True) as served:
+        for what, left in ("removing wave", 12), ("removing kick", 13):
+            catalogue = served.api("catalogue")
+            assert (catalogue["undo"]["what"], len(catalogue["gestures"])) == (what, left)
+            served.api("teach/undo", {})
+        assert served.api("catalogue")["undo"] is None
+        assert "model" not in served.config.read_text()
+
+
+def test_pages_that_stop_reading_hold_up_nothing_and_are_limited(served):
+    async def crowd():
+        async with aiohttp.ClientSession() as session, AsyncExitStack() as opened:
+            sockets = []
+            with pytest.raises(aiohttp.WSServerHandshakeError, match="503"):
+                for _ in range(MAX_PAGES + 1):
+                    connecting = session.ws_connect(f"{served.url}api/live")
+                    sockets.append(await opened.enter_async_context(connecting))
+            for stuck in sockets[1:]:
+                for _ in range(200):
+                    await stuck.send_str("next")
+            await sockets[0].send_str("next")
+            latest = json.loads(await sockets[0].receive_str())["latest"]
+            served.api("demo/perform", {"name": "clap"})
+            wait_for(
+                lambda: any(
+                    entry["id"] > latest and entry["gesture"] == "clap" and entry["fired"]
+                    for entry in served.api("history")
+                )
+            )
+
+    asyncio.run(crowd())
+
+
+def test_a_taken_port_is_explained_and_the_daemon_goes_on(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        tables = f'[cameras.a]\nsource = "simulated"\n[web]\nport = {taken.getsockname()[1]}'
+        with run_daemon(tmp_path, tables) as daemon:
+            daemon.expect("Address already in use; choose another")
+            assert daemon.process.poll() is None
