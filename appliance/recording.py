@@ -147,9 +147,10 @@ def read_recording(path: Path) -> Recording:
 
 
 def write_recording(path: Path, recording: Recording) -> None:
-    items: Iterable[Header | Frame | Label] = itertools.chain(
-        [Header(recording.subject)], recording.labels, recording.frames
-    )
+    write_lines(path, [Header(recording.subject), *recording.labels, *recording.frames])
+
+
+def write_lines(path: Path, items: Iterable[Header | Frame | Label]) -> None:
     lines = (encode(item) + b"\n" for item in items)
     with replacing(path) as file:
         if _is_compressed(path):
