@@ -17,7 +17,6 @@ from appliance.skeleton import (
     JOINT_COUNT,
     OTHER_SIDE,
     Body,
-    Flags,
     Floats,
     Frame,
     Ints,
@@ -116,7 +115,7 @@ def simulate(
         bodies: dict[float, list[Body]] = {}
         for track in tracks:
             view = seen_from(track, viewpoint, rng, pose)
-            lost: Flags = (view.state <= INFERRED).all(axis=1)
+            lost = view.state.max(axis=1) <= INFERRED
             ids = 100 * number + track.person + 10_000 * np.cumsum(lost & ~np.roll(lost, 1))
             for row, t in enumerate(view.t.tolist()):
                 seen = bodies.setdefault(t, [])
@@ -147,7 +146,8 @@ def _errors(t: Floats, turn: Floats, rng: np.random.Generator) -> Floats:
 
 def _spells(t: Floats, seconds: float, rng: np.random.Generator) -> Ints:
     """Cuts the time into spells of equal length, and numbers each sample by its spell."""
-    return ((t - t[0]) / seconds + rng.random()).astype(np.intp)
+    spells: Ints = ((t - t[0]) / seconds + rng.random()).astype(np.intp)
+    return spells
 
 
 def _wander(t: Floats, count: int, rng: np.random.Generator) -> Floats:
@@ -155,5 +155,6 @@ def _wander(t: Floats, count: int, rng: np.random.Generator) -> Floats:
     kept = np.exp(-(t[-1] - t[0] + 1e-3) / len(t) / 2)
     noise = rng.standard_normal((len(t), count, 3))
     noise[1:] *= np.sqrt(1 - kept**2)
-    wander: Floats = lfilter([1], [1, -kept], noise, axis=0) + rng.standard_normal((count, 3))
-    return wander * 0.5**0.5
+    bias = rng.standard_normal((count, 3))
+    wander: Floats = (lfilter([1], [1, -kept], noise, axis=0) + bias) / np.sqrt(2)
+    return wander

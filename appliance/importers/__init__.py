@@ -1,0 +1,1 @@
+"""Outside files in, recordings out."""
