@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from appliance.control.actions import FULL, Action, target
+from appliance.control.actions import FULL, SWITCH_WORDS, Action, target
 from appliance.control.board import Board
 from appliance.control.outputs import Output, Servo
 from appliance.control.settings import DeviceSettings, MqttDeviceSettings
@@ -40,13 +40,13 @@ class Device(ABC):
     def do(self, action: Action) -> str:
         """Send the command on its way, and say in words what was asked for."""
         if action == "stop":
-            self._send(None)
+            self._send(None, action)
             return f"{self.name} stopped"
         present = self.heading()
         if self.settings.type != "servo" and self.settings.dimmable:
             self._last_on = present or self._last_on
         level = target(action, present, self._last_on)
-        self._send(level)
+        self._send(level, action)
         words = ("closed", "open") if self.settings.type == "servo" else ("off", "on")
         return f"{self.name} {f'{level}%' if 0 < level < FULL else words[level > 0]}"
 
@@ -58,7 +58,7 @@ class Device(ABC):
     def status(self) -> DeviceStatus: ...
 
     @abstractmethod
-    def _send(self, level: int | None) -> None: ...
+    def _send(self, level: int | None, action: Action) -> None: ...
 
 
 class PinDevice(Device):
@@ -90,7 +90,7 @@ class PinDevice(Device):
             problem=output.problem,
         )
 
-    def _send(self, level: int | None) -> None:
+    def _send(self, level: int | None, action: Action) -> None:
         now = time.monotonic()
         with self.board.session() as session:
             # A stop also takes back what has not been sent yet, so it is never refused.
@@ -147,10 +147,10 @@ class MqttDevice(Device):
                     return max(round(value * FULL / self.settings.dim_scale), 1)
         return None
 
-    def _send(self, level: int | None) -> None:
+    def _send(self, level: int | None, action: Action) -> None:
         settings = self.settings
         payload = settings.on if level else settings.off
-        if level and settings.dim:
+        if level and settings.dim and action not in SWITCH_WORDS:
             number = max(round(level * settings.dim_scale / FULL), 1)
             payload = settings.dim.replace("{level}", str(number))
         if not self._publish(settings.topic, payload):

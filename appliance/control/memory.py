@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 import msgspec
 
 from appliance.control.actions import FULL
-from appliance.control.protocol import DEGREE, FULL_DUTY
+from appliance.control.protocol import FULL_DUTY, MAX_ANGLE
 from appliance.control.session import BRIEF_OUTAGE_S
 
 FILE = "devices.json"
@@ -33,7 +33,7 @@ class Moment(msgspec.Struct, frozen=True):
 
 class Memory(msgspec.Struct, frozen=True):
     paused: bool = False
-    angles: dict[str, Annotated[int, msgspec.Meta(ge=0, le=180 * DEGREE)]] = {}
+    angles: dict[str, Annotated[int, msgspec.Meta(ge=0, le=MAX_ANGLE)]] = {}
     duties: dict[str, Annotated[int, msgspec.Meta(ge=0, le=FULL_DUTY)]] = {}
     sent: dict[str, Annotated[int, msgspec.Meta(ge=0, le=FULL)]] = {}  # to mqtt devices
 

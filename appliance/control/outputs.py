@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from appliance.control.actions import FULL
-from appliance.control.protocol import DEGREE, FULL_DUTY
+from appliance.control.protocol import DEGREE, FULL_DUTY, MAX_ANGLE
 from appliance.control.settings import LightSettings, ServoSettings
 
 Request = tuple[str, tuple[int, ...]]
@@ -11,6 +11,8 @@ Request = tuple[str, tuple[int, ...]]
 
 @dataclass(slots=True, eq=False)
 class Light:
+    MAX_VALUE = FULL_DUTY
+
     name: str
     settings: LightSettings
     value: int = 0  # the duty last confirmed
@@ -20,8 +22,13 @@ class Light:
     def level(self) -> int:
         return round(self.value * FULL / FULL_DUTY)
 
+    @property
+    def buzzing(self) -> bool:
+        """It was left dimmed, and the config now says that it may be on a relay."""
+        return not self.settings.dimmable and 0 < self.value < FULL_DUTY
+
     def set_up(self) -> Request:
-        duty = self.value if self.settings.dimmable else FULL_DUTY * (self.value == FULL_DUTY)
+        duty = 0 if self.buzzing else self.value
         return "light", (self.settings.pin, int(self.settings.active_low), duty)
 
     def go_to(self, level: int) -> Request:
@@ -30,6 +37,8 @@ class Light:
 
 @dataclass(slots=True, eq=False)
 class Servo:
+    MAX_VALUE = MAX_ANGLE
+
     name: str
     settings: ServoSettings
     value: int  # the angle last confirmed

@@ -3,6 +3,7 @@
 import errno
 import glob
 import termios
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -10,7 +11,8 @@ import serial
 from serial.tools.list_ports import comports
 from serial.tools.list_ports_common import ListPortInfo
 
-from appliance.control.protocol import BAUD
+from appliance.control.protocol import BAUD, VERSION, Line, LineReader
+from appliance.control.session import FRESH_S, NO_ANSWER, RESEND_S, wrong_version
 from appliance.errors import ApplianceError
 
 Lister = Callable[[], Iterable[ListPortInfo]]
@@ -84,3 +86,21 @@ def open_port(device: str) -> serial.Serial:
             f"{device} does not open as a serial port ({error}); check the name and the cable"
         ) from None
     return port
+
+
+def check_firmware(port: serial.Serial, patience: float = FRESH_S) -> None:
+    """Greet the board, which changes no pin. Raises ApplianceError unless it answers as ours."""
+    reader = LineReader()
+    for _ in range(round(patience / RESEND_S)):
+        try:
+            port.write(Line(0, "hello").encode())
+            time.sleep(RESEND_S)
+            replies = reader.feed(port.read(1024))
+        except serial.SerialException:
+            break
+        for reply in replies:
+            if reply.word == "hello" and reply.numbers:
+                if reply.numbers[0] == VERSION:
+                    return
+                raise ApplianceError(wrong_version(reply.numbers[0]))
+    raise ApplianceError(NO_ANSWER)

@@ -9,6 +9,7 @@ BAUD = 115_200
 MAX_LINE = 48
 FULL_DUTY = 255
 DEGREE = 100  # angles travel in hundredths
+MAX_ANGLE = 180 * DEGREE
 
 _LINE = re.compile(rb"(([0-9]{1,7}) ([a-z]{1,8})((?: [0-9]{1,7}){0,4}))\*([0-9A-F]{4})")
 

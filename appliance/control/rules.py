@@ -58,6 +58,7 @@ class Rules:
         now = gesture.t
         self._empty_since = None
         outcomes: list[str] = []
+        spent = False
         for rule in self._rules:
             settings = rule.settings
             rule.armed_at = {
@@ -76,8 +77,11 @@ class Rules:
             elif now - rule.fired_at < settings.cooldown:
                 outcomes.append("cooling down")
             else:
-                rule.armed_at.pop(gesture.person, None)
+                spent |= settings.armed_by is not None
                 outcomes += self._fire(rule, now)
+        if spent:  # for every rule, or a hand on its way back could close what it has just opened
+            for rule in self._rules:
+                rule.armed_at.pop(gesture.person, None)
         return list(dict.fromkeys(outcomes)) or ["no rule"]
 
     def command(self, device: Device, action: Action) -> str:

@@ -17,7 +17,8 @@ FOLLOW_S = 0.05  # how often a moving servo is asked where it is
 MAX_TRIES = 15
 FRESH_S = 4.0  # a board is deaf for up to 2 s after a reset; an older order is stale
 BRIEF_OUTAGE_S = 300.0  # covers a reboot; after longer, whoever wanted the light may have left
-MAX_RESETS, RESETS_WITHIN_S = 3, 60.0  # so many, and the lights themselves may be the cause
+# A board that resets so often in a row, each time so soon, is being pulled down by its lights.
+MAX_SHORT_LIVES, SHORT_LIFE_S = 5, 1.0
 MAX_WAITING = 32
 NO_ANSWER = "it does not answer; check the cable, or load the firmware with `appliance flash`"
 _WEAK_POWER = "give servos and relays a power supply of their own"
@@ -25,11 +26,16 @@ _WEAK_POWER = "give servos and relays a power supply of their own"
 log = logging.getLogger(__name__)
 
 
+def wrong_version(version: int) -> str:
+    return f"its firmware is version {version}, not {VERSION}; run `appliance flash`"
+
+
 @dataclass(slots=True)
 class _Order:
     output: Output
     level: int | None  # None stops a servo
     expires: float
+    sent: bool = False
     retried: bool = False
 
     def request(self) -> Request:
@@ -69,7 +75,8 @@ class Session:
         self._patient_until = -math.inf
         self._online_at = now
         self._known = False  # whether a board that is fresh from a reset is news
-        self._reset_times: deque[float] = deque(maxlen=MAX_RESETS)
+        self._short_lives = 0
+        self._online_since = now
 
     @property
     def pace(self) -> float:
@@ -160,6 +167,7 @@ class Session:
             request, output = self._steps.popleft()
         elif self._waiting:
             order = self._waiting.popleft()
+            order.sent = True
             request, output = order.request(), order.output
         elif self._moving and now - self._sent_at >= FOLLOW_S:
             output = next(iter(self._moving))
@@ -187,42 +195,42 @@ class Session:
     def _greeted(self, version: int, fresh: bool, now: float) -> None:
         if version != VERSION:
             self._patient_until = -math.inf
-            self._report(f"its firmware is version {version}, not {VERSION}; run `appliance flash`")
+            self._report(wrong_version(version))
             return
         was_reset = fresh and self._known
         if was_reset:
-            self._note_reset(now)
-        for output, order in self._moving.items():
-            if any(later.output is output for later in self._waiting):
-                continue
-            if not was_reset:
-                self._fail(order, "the link was interrupted, so the board stopped it")
-            elif order.retried:
-                self._fail(order, f"the board reset twice in mid-move; {_WEAK_POWER}")
-            else:
-                order.retried = True
-                self._waiting.appendleft(order)
-        self._moving.clear()
-        self._known = True
+            self.resets += 1
+            self.revision += 1
+            log.warning("board %s was reset; if it happens again, %s", self.name, _WEAK_POWER)
+        self._short_lives += fresh
+        if self._short_lives > MAX_SHORT_LIVES:
+            self._forget_lights()
+        self._take_up_moves(was_reset)
+        self._known = False
         self._asked = None
         self._steps = deque((output.set_up(), output) for output in self.outputs)
         pins = sum(1 << output.settings.pin for output in self.outputs)
         self._steps.appendleft((("use", (pins,)), None))
 
-    def _note_reset(self, now: float) -> None:
-        self.resets += 1
-        self.revision += 1
-        self._reset_times.append(now)
-        log.warning("board %s was reset; if it happens again, %s", self.name, _WEAK_POWER)
-        # A move in progress explains the reset; otherwise a relay may be pulling the supply down.
-        often = (
-            len(self._reset_times) == MAX_RESETS and now - self._reset_times[0] < RESETS_WITHIN_S
-        )
-        if often and not self._moving:
-            self._forget_lights()
+    def _take_up_moves(self, was_reset: bool) -> None:
+        """A move that a reset cut short gets one more try, at half speed, which draws less."""
+        for output, order in self._moving.items():
+            if any(later.output is output for later in self._waiting):
+                continue
+            if was_reset:
+                self._waiting.appendleft(order)
+            else:
+                self._fail(order, "the link was interrupted, so the board stopped it")
+        self._moving.clear()
+        for order in [order for order in self._waiting if order.sent and was_reset]:
+            if order.retried:
+                self._waiting.remove(order)
+                self._fail(order, f"it reset the board twice; {_WEAK_POWER}")
+            order.retried, order.sent = True, False
 
     def _answered(self, asked: _Question, reply: Line, now: float) -> None:
         self._asked = None
+        self._known = True
         output, order = asked.output, asked.order
         if reply.word != "ok":
             if order:
@@ -231,22 +239,24 @@ class Session:
             value, moving = reply.numbers
             if order or value != output.value or (not moving and output in self._moving):
                 self.revision += 1
-            output.value = value
+            output.value = min(value, output.MAX_VALUE)
             if order:
                 output.problem = None
             if not moving:
                 self._moving.pop(output, None)
             elif order:
                 self._moving[output] = order
-            if order is None and asked.line.word == "light" and output.set_up()[1][2] != value:
-                self.order(output, 0, now)  # left dimmed, on what is now a relay
+            if asked.line.word == "light" and isinstance(output, Light) and output.buzzing:
+                self.order(output, 0, now)
         if not self._steps:
             self._online_at = now
             if not self.online:
-                self.online, self.problem = True, None
+                log.info("board %s is online", self.name)
+                self.online, self.problem, self._online_since = True, None, now
                 self._patient_until = -math.inf
                 self.revision += 1
-                log.info("board %s is online", self.name)
+            if order or now - self._online_since > SHORT_LIFE_S:
+                self._short_lives = 0
 
     def _withdraw(self, output: Output) -> None:
         self._waiting = deque(order for order in self._waiting if order.output is not output)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from io import FileIO
 from pathlib import Path
 
-from appliance.control.protocol import DEGREE, FULL_DUTY, VERSION, Line, LineReader
+from appliance.control.protocol import DEGREE, FULL_DUTY, MAX_ANGLE, VERSION, Line, LineReader
 from appliance.control.settings import DIMMING_PINS, PINS
 
 SILENCE_S = 1.0
@@ -93,7 +93,7 @@ class VirtualFirmware:
             case "light", (0 | 1, duty) if duty in duties:
                 self._servos.pop(pin, None)
                 self.levels.setdefault(pin, duty)
-            case "servo", (least, most, angle) if least <= most <= 180 * DEGREE:
+            case "servo", (least, most, angle) if least <= most <= MAX_ANGLE:
                 self.levels.pop(pin, None)
                 known = servo.angle if servo else angle
                 self._servos[pin] = _Servo(least, most, min(max(known, least), most))

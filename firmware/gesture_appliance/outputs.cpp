@@ -62,6 +62,7 @@ void beginOutputs() {
   TCCR1A = 0;
   TCCR1B = _BV(CS11);  // free running, at an eighth of the clock
   TIMSK1 = _BV(OCIE1A);
+  TCCR2A |= _BV(WGM21);  // pins 3 and 11 dim at 976 Hz too, like 5 and 6: less flicker
 }
 
 void runServos() {

@@ -1,0 +1,47 @@
+"""Boots the guest that scripts/check-systemd has built, with a board on its USB."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.support.simavr import Arduino
+
+LAMP = 5
+
+
+def main(work):
+    with tempfile.TemporaryDirectory() as folder, Arduino(Path(folder)) as board:
+        # No USB device is accepted at boot, so that the guest can plug the board in later.
+        kernel_line = "root=/dev/vda rw console=ttyS0 quiet usbcore.authorized_default=0"
+        kernel_line += " systemd.wants=check.service systemd.mask=serial-getty@ttyS0.service"
+        command = [
+            *(
+                "timeout",
+                "--foreground",
+                "3600",
+                "qemu-system-x86_64",
+                "-accel",
+                "kvm",
+                "-accel",
+                "tcg",
+            ),
+            *("-cpu", "max", "-m", "1536", "-nic", "none", "-nographic", "-no-reboot"),
+            *("-kernel", work / "guest/vmlinuz", "-initrd", work / "guest/initrd.img"),
+            *("-append", kernel_line),
+            *("-drive", f"file={work / 'disk'},format=raw,if=virtio,cache=unsafe"),
+            *("-chardev", f"serial,id=board,path={board.device}"),
+            *("-device", "qemu-xhci", "-device", "usb-serial,chardev=board"),
+        ]
+        passed = False
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as guest:
+            for line in guest.stdout:
+                print(line.decode(errors="replace").replace("\x1bc", "").rstrip(), flush=True)
+                passed |= b"The guest's checks passed" in line
+        lit = any(level for _, level in board.edges(LAMP))
+    print("ok   " if lit else "FAIL ", "the lamp's pin went high in the simulated Arduino")
+    return 0 if passed and lit else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))
