@@ -13,7 +13,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from appliance.cameras import settings as cameras
 from appliance.cameras.settings import CameraSettings
-from appliance.config_errors import explained, listed
+from appliance.config_errors import ConfigError, explained, listed
 from appliance.control import settings as control
 from appliance.control.settings import ControlSettings, MqttDeviceSettings, Problem
 from appliance.errors import ApplianceError
@@ -92,20 +92,20 @@ def _read(path: Path) -> str:
         with path.open(encoding="utf-8-sig") as file:
             return file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise ApplianceError(
+        raise ConfigError(
             f"{path}: {error.strerror}; name a config with --config ({SAMPLE} is a sample)"
         ) from None
     except UnicodeError:
-        raise ApplianceError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+        raise ConfigError(f"{path} is not UTF-8 text; save it as UTF-8") from None
 
 
 def _tables(text: str, path: Path) -> dict[str, Any]:
     if len(text) > MAX_BYTES:
-        raise ApplianceError(f"{path} is over {MAX_BYTES} bytes; check that it is the config")
+        raise ConfigError(f"{path} is over {MAX_BYTES} bytes; check that it is the config")
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise ApplianceError(
+        raise ConfigError(
             f"{path} is not valid TOML: {error}; write each key once, as key = value, with text "
             "in straight quotes (single ones round a \\), decimals with a point, and true or false"
         ) from None

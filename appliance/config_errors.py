@@ -26,10 +26,14 @@ _WANTED = {
 _BOUNDS = {"ge": "{:g} or more", "le": "{:g} or less", "gt": "more than {:g}", "lt": "under {:g}"}
 
 
-def listed(path: Path, problems: Iterable[Problem]) -> ApplianceError:
+class ConfigError(ApplianceError):
+    """Trying again cannot help until someone has edited the file."""
+
+
+def listed(path: Path, problems: Iterable[Problem]) -> ConfigError:
     lines = [f"  {_written(key)}: {text}" for key, text in problems]
     count = f"{len(lines)} mistake{'s' * (len(lines) > 1)}"
-    return ApplianceError("\n".join([f"{path} has {count}:", *lines[:MAX_LISTED]]))
+    return ConfigError("\n".join([f"{path} has {count}:", *lines[:MAX_LISTED]]))
 
 
 def explained(error: ValidationError, root: type[BaseModel]) -> Iterator[Problem]:

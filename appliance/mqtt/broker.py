@@ -122,11 +122,13 @@ class Broker:
     def _serve(self, alarm: socket.socket) -> None:
         client = self._session.client
         if self._claim and self._claim_topic and self._status_topic:
+            self._claim.reset()
             client.subscribe([(self._claim_topic, 0), (self._status_topic, 0)])
             client.publish(self._claim_topic, self._claim.announcement(serving=False))
             deadline = time.monotonic() + OBJECTION_SECONDS
             while (left := deadline - time.monotonic()) > 0:
                 self._session.poll(left)
+                self._claim.check()
         self.unsent += len(self._waiting)
         self._waiting.clear()
         self._published, self._probing = {}, False
@@ -149,6 +151,8 @@ class Broker:
             if self._session.poll(1.0, alarm):
                 alarm.recv(4096)
                 behind = True
+            if self._claim:
+                self._claim.check()
         self._publish_retained()
         if self._status_topic:
             client.publish(self._status_topic, OFFLINE, retain=True)

@@ -24,19 +24,29 @@ class Claim:
         self._room = room
         self._id = client_id
         self._started = time.time()
+        self._outranked = False
+
+    def reset(self) -> None:
+        self._outranked = False
 
     def announcement(self, serving: bool) -> bytes:
         return msgspec.json.encode(_Rank(not serving, self._started, self._id))
 
     def must_object(self, payload: bytes, serving: bool) -> bool:
-        """Whether an announcement needs an answer. Raises ApplianceError if it outranks ours."""
+        """Whether an announcement needs an answer."""
         try:
             other = msgspec.json.decode(payload, type=_Rank)
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             return False
-        if other.id != self._id and other < _Rank(not serving, self._started, self._id):
+        if other.id == self._id:
+            return False
+        self._outranked |= other < _Rank(not serving, self._started, self._id)
+        return not self._outranked
+
+    def check(self) -> None:
+        """Raises ApplianceError if another has a better claim."""
+        if self._outranked:
             raise ApplianceError(
                 f'another appliance named "{self._room}" is on this broker, so this one stays '
                 "off it; give each its own name in config.toml"
             )
-        return other.id != self._id
