@@ -32,7 +32,7 @@ SCRIPT = (
 _YIELD_SECONDS = 30.0  # the script stays out of the way of someone who is pressing buttons
 _BLEND_SECONDS = 1.2  # out of an interrupted move, slowly enough not to look like a gesture
 _DISTANCE, _HEIGHT = 2.8, 0.4  # of a camera from the figure's hips
-_JITTER = 0.003  # m
+_JITTER, _GUESSWORK = 0.003, 0.015  # m, for a tracked and an inferred joint
 _LIMBS = slice(Joint.SHOULDER_LEFT, None)
 
 
@@ -124,15 +124,15 @@ class SimulatedCamera:
         return CameraStatus()
 
     def frame(self, t: float) -> Frame | None:
-        """What it sees at `t`. Blocked, it can only guess that the limbs are at rest."""
+        """What it sees at `t`. Blocked, it can only guess where the limbs are."""
         joints, state = self._scene.joints(t), ALL_TRACKED
         if self._name in self._scene.unplugged:
             return None
         if self._name in self._scene.blocked:
-            rest, state = self._scene.rest, state.copy()
-            joints[_LIMBS] = rest[_LIMBS] - rest[Joint.HIP_CENTER] + joints[Joint.HIP_CENTER]
+            state = state.copy()
             state[_LIMBS] = INFERRED
-        seen = self._pose.to_camera(joints) + self._rng.normal(0, _JITTER, (JOINT_COUNT, 3))
+        error = np.where(state == INFERRED, _GUESSWORK, _JITTER)[:, None]
+        seen = self._pose.to_camera(joints) + self._rng.normal(0, error, (JOINT_COUNT, 3))
         return Frame(t, self._name, (Body(1, seen.astype(np.float32), state),))
 
     def _run(self, sink: FrameSink) -> None:

@@ -5,6 +5,8 @@ import logging
 import os
 import socket
 import threading
+from contextlib import suppress
+from typing import Any
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -14,6 +16,7 @@ from appliance.web.api import Api
 from appliance.web.guard import Guard
 from appliance.web.host import Host
 
+MAX_CONNECTIONS = 128  # a browser opens seven
 _CLOSING_SECONDS = 0.2  # open pages are not waited for
 _IDLE_SECONDS = 60.0
 
@@ -40,10 +43,9 @@ class Page:
         """Start serving, and return the page's address."""
         settings = self._host.config.web
         guard = Guard(settings)
-        listener = _listen(settings.host, settings.port)
+        listener = _Listener(_listen(settings.host, settings.port))
         loop = asyncio.new_event_loop()
-        thread = threading.Thread(target=self._run, args=(loop, guard, listener), name="web")
-        thread.daemon = True
+        thread = threading.Thread(target=self._run, args=(loop, guard, listener), daemon=True)
         self._running = thread, loop
         name = socket.gethostname() if settings.host in ("0.0.0.0", "::") else settings.host
         port = listener.getsockname()[1]
@@ -74,6 +76,23 @@ class Page:
         await web.SockSite(runner, listener, ssl_context=guard.tls).start()
         await self._stopping.wait()
         await runner.cleanup()
+
+
+class _Listener(socket.socket):
+    """Hangs up on the oldest connection past the limit, so that none can use up the files that
+    the cameras and boards need. A page that is cut off connects again."""
+
+    def __init__(self, bound: socket.socket) -> None:
+        super().__init__(fileno=bound.detach())
+        self._accepted: list[socket.socket] = []
+
+    def accept(self) -> tuple[socket.socket, Any]:
+        connection, address = super().accept()
+        self._accepted = [*(old for old in self._accepted if old.fileno() >= 0), connection]
+        if len(self._accepted) > MAX_CONNECTIONS:
+            with suppress(OSError):
+                self._accepted.pop(0).shutdown(socket.SHUT_RDWR)
+        return connection, address
 
 
 def _listen(host: str, port: int) -> socket.socket:

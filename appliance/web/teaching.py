@@ -140,7 +140,7 @@ class Teaching:
             track = await self._record(session, mime)
             session.stage = "learning"
             session.learned = await self._learn(session.name, track)
-        except ApplianceError as error:
+        except (ApplianceError, OSError) as error:
             session.stage, session.problem = "failed", str(error)
             return
         session.replays = [

@@ -3,6 +3,12 @@ import queue
 import numpy as np
 
 from appliance.cameras.simulated import SCRIPT, STANDING, Scene, SimulatedCamera
+from appliance.figure import GESTURES, UNTAUGHT, perform
+from appliance.fusion import Fusion
+from appliance.pipeline import Pipeline
+from appliance.recognition.model import load_model
+from appliance.recognition.recognizer import Recognizer
+from appliance.resources import SHIPPED_MODEL
 from appliance.skeleton import INFERRED, TRACKED, Joint
 
 
@@ -58,3 +64,34 @@ def test_a_started_camera_delivers_frames_in_time_order():
     times = [frames.get(timeout=10).t for _ in range(4)]
     camera.stop()
     assert times == sorted(set(times))
+
+
+def test_the_shipped_model_names_every_gesture_of_the_scene_and_nothing_else():
+    stage = Stage()
+    cameras = [SimulatedCamera(f"at {angle}", stage.scene, angle) for angle in (0, -45, 45)]
+    pipeline = Pipeline(Fusion(), Recognizer(load_model(SHIPPED_MODEL)))
+
+    def frames(seconds):
+        seen = []
+        for camera in cameras * int(30 * seconds):
+            stage.t += 1 / 90
+            seen.append(camera.frame(stage.t))
+        return seen
+
+    def heard(seconds):
+        return [gesture.gesture for gesture in pipeline.run(frames(seconds))]
+
+    lap = sum(perform(name)[0].t[-1] for name in SCRIPT)
+    assert heard(lap) == [name for name in SCRIPT if name in GESTURES]
+    for name in GESTURES + UNTAUGHT:
+        stage.scene.perform(name)
+        assert heard(6) == ([name] if name in GESTURES else [])
+
+    for angle in 0, -45, 45:
+        stage.scene.block(f"at {angle}", True)
+    stage.scene.perform("wave")
+    step = pipeline.push(frames(6))
+    assert not step.gestures
+    assert ("wave", "both arms hidden") in [
+        (miss.gesture, miss.reason) for miss in step.near_misses
+    ]

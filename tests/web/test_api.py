@@ -1,12 +1,13 @@
 import asyncio
 import json
 import socket
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, ExitStack
 
 import aiohttp
 import pytest
 
 from appliance.web.api import MAX_PAGES
+from appliance.web.server import MAX_CONNECTIONS
 from tests.support.command import run_daemon
 from tests.support.page import serving
 from tests.support.waiting import wait_for
@@ -105,6 +106,16 @@ def test_pages_that_stop_reading_hold_up_nothing_and_are_limited(served):
             )
 
     asyncio.run(crowd())
+
+
+def test_idle_connections_are_limited_and_lock_nobody_out(served):
+    with ExitStack() as opened:
+        idle = [
+            opened.enter_context(socket.create_connection(("127.0.0.1", served.port), timeout=60))
+            for _ in range(MAX_CONNECTIONS + 1)
+        ]
+        assert idle[0].recv(1) == b""
+        assert served.api("catalogue")["name"] == "office"
 
 
 def test_a_taken_port_is_explained_and_the_daemon_goes_on(tmp_path):
