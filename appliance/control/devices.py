@@ -15,6 +15,7 @@ from appliance.errors import ApplianceError
 
 Publish = Callable[[str, str], bool]
 MAX_REPORT = 16_384  # a Zigbee lamp's whole state is under 1 kB
+_STATES: dict[str | int, bool] = {"on": True, 1: True, "off": False, 0: False}
 
 
 class DeviceStatus(TypedDict):
@@ -128,14 +129,16 @@ class MqttDevice(Device):
         if len(payload) > MAX_REPORT:
             return
         report = _reading(payload)
-        for command, words, level in (
-            (self.settings.on, ("on", True, 1), self.sent or self._last_on),
-            (self.settings.off, ("off", False, 0), 0),
-        ):
-            state = report.get("state", report) if isinstance(report, dict) else report
-            if state in words or _echoes(report, _reading(command.encode())):
-                self.sent = self._reported = level and (self._dimmed_to(report) or level)
-                return
+        if (on := self._is_on(report)) is not None:
+            level = self._dimmed_to(report) or self.sent or self._last_on
+            self.sent = self._reported = level if on else 0
+
+    def _is_on(self, report: object) -> bool | None:
+        for on, command in (True, self.settings.on), (False, self.settings.off):
+            if _echoes(report, _reading(command.encode())):
+                return on
+        state = report.get("state") if isinstance(report, dict) else report
+        return _STATES.get(state) if isinstance(state, str | int) else None
 
     def _dimmed_to(self, report: object) -> int | None:
         """The level in a report, under the key that the `dim` payload sends it by."""

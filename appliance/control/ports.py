@@ -24,10 +24,12 @@ class PortInUseError(ApplianceError):
 
 def usb_ports(lister: Lister = comports) -> dict[str, tuple[object, ...]]:
     """What is plugged in at each device name. Clones have no serial number, only a socket."""
+    try:
+        ports = [port for port in lister() if port.vid is not None]
+    except TypeError:  # pyserial's way of saying that a device left while it was being listed
+        return {}
     return {
-        port.device: (port.vid, port.pid, port.serial_number or port.location)
-        for port in lister()
-        if port.vid is not None
+        port.device: (port.vid, port.pid, port.serial_number or port.location) for port in ports
     }
 
 
@@ -59,7 +61,7 @@ class PortFinder:
 
     def remember(self, device: str) -> None:
         if not Path(device).is_symlink():  # udev keeps its links on the right board
-            self._identity = usb_ports(self._lister).get(device)
+            self._identity = usb_ports(self._lister).get(device, self._identity)
 
 
 def open_port(device: str) -> serial.Serial:

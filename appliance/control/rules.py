@@ -12,7 +12,7 @@ from appliance.events import Gesture
 CLEAR_S = 5.0  # a tracker loses people for moments; a room is empty only after this long
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Rule:
     settings: RuleSettings
     fired_at: float = -math.inf

@@ -86,7 +86,9 @@ class Session:
     def opened(self, now: float) -> None:
         self._known = False
         self.unanswered = 0
-        self._greet(now, patient=self.problem != NO_ANSWER)
+        if self.problem != NO_ANSWER:
+            self.problem = None
+        self._greet(now, patient=not self.problem)
 
     def closed(self, problem: str, now: float) -> None:
         self._greet(now, patient=False)
@@ -115,7 +117,10 @@ class Session:
     def order(self, output: Output, level: int | None, now: float) -> None:
         if level is None or len(self._waiting) >= MAX_WAITING:
             self._withdraw(output)
-        self._waiting.append(_Order(output, level, now + FRESH_S))
+        if level is not None:
+            self._waiting.append(_Order(output, level, now + FRESH_S))
+        elif self.online:  # or else the greeting stops it
+            self._waiting.appendleft(_Order(output, None, now + FRESH_S))
         if self.online and self._asked and not self._asked.order:
             self._asked = None  # a heartbeat is not worth waiting for
 

@@ -37,7 +37,9 @@ Pin = Annotated[int, BeforeValidator(_pin)]
 Topic = Annotated[str, AfterValidator(_topic)]
 Angle = Annotated[int, Field(ge=0, le=180)]
 Seconds = Annotated[float, Field(ge=0)]
-Text = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int | float) else v)]
+Text = Annotated[
+    str, BeforeValidator(lambda v: str(v).lower() if isinstance(v, int | float) else v)
+]
 Problem = tuple[tuple[str | int, ...], str]  # a key, as pydantic gives it, and "cause; remedy"
 
 

@@ -1,0 +1,79 @@
+"""Control as the daemon drives it. Run as a module, it is a small daemon for tests to kill."""
+
+import itertools
+import sys
+import time
+from pathlib import Path
+
+from appliance.control.control import Control
+from appliance.control.settings import ControlSettings
+from appliance.service.state import StateFolder
+from tests.support.waiting import wait_for
+
+LAMP, RELAY, DRAWER = 5, 7, 9
+DEVICES = {
+    "lamp": {"type": "light", "board": "desk", "pin": LAMP, "dimmable": True},
+    "relay": {"type": "light", "board": "desk", "pin": RELAY, "active_low": True},
+    "drawer": {"type": "servo", "board": "desk", "pin": DRAWER, "closed": 10, "open": 120},
+}
+
+
+def settings(port, speed=90, **tables):
+    devices = DEVICES | {"drawer": DEVICES["drawer"] | {"speed": speed}}
+    defaults = {"boards": {"desk": {"port": str(port)}}, "devices": devices}
+    return ControlSettings.model_validate(defaults | tables)
+
+
+class Running(Control):
+    def __init__(self, settings, folder):
+        self.folder = StateFolder(folder)
+        self.published = []
+        self.broker_up = True
+        self.people = None
+        super().__init__(settings, self.folder, self._to_broker, wake=lambda: None)
+
+    def __enter__(self):
+        self.start()
+        self.folder.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        self.folder.stop()
+
+    @property
+    def board(self):
+        return self.status()["boards"]["desk"]
+
+    def device(self, name):
+        return self.status()["devices"][name]
+
+    def until(self, condition):
+        def ticked():
+            met = condition()
+            self.tick(time.monotonic(), self.people)
+            return met
+
+        return wait_for(ticked, explain=self.status)
+
+    def until_online(self):
+        self.until(lambda: all(board["online"] for board in self.status()["boards"].values()))
+
+    def until_state(self, name, state):
+        self.until(lambda: self.device(name)["state"] == state)
+
+    def _to_broker(self, topic, payload):
+        if self.broker_up:
+            self.published.append((topic, payload))
+        return self.broker_up
+
+
+if __name__ == "__main__":
+    with Running(settings(sys.argv[1], speed=20), Path(sys.argv[2])) as control:
+        control.until_online()
+        control.command("lamp", "on")
+        control.command("drawer", "open")
+        for turn in itertools.count():  # so that it is always in the middle of saving
+            control.pause(bool(turn % 2))
+            control.tick(time.monotonic(), None)
+            time.sleep(0.002)
