@@ -50,6 +50,12 @@ class Collection:
     def odd_subjects_train(self) -> "Split":
         return self.split(self.subjects % 2 == 1)
 
+    def random_halves(self, runs: int = 10) -> list["Split"]:
+        """Jiang's experiment II: five of the ten people train, drawn afresh for each run."""
+        rng = np.random.default_rng(0)
+        halves = (rng.choice(np.unique(self.subjects), 5, replace=False) for _ in range(runs))
+        return [self.split(np.isin(self.subjects, half)) for half in halves]
+
 
 Split = tuple[Collection, Collection]
 

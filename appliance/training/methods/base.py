@@ -69,13 +69,23 @@ class ClipClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
                 raise ValueError(f"format {arrays['format']} is unknown to this release")
             _check(arrays, settings | fitted)
             self.set_params(**{name: arrays[name].item() for name in settings})
-            vars(self).update({f"{name}_": arrays[name] for name in fitted})
+            for name in fitted:
+                setattr(self, f"{name}_", arrays[name])
             self.predict([_trial_clip()])  # shows whether the arrays fit the features
         except (ValueError, IndexError, ArithmeticError) as error:
             raise ApplianceError(
                 f"the model's clip classifier cannot be used ({error}); copy or train it again"
             ) from None
         return self
+
+
+def at_most(count: int, targets: Ints) -> Ints:
+    """Up to `count` rows in their order, drawn from each class in turn so that rare ones stay."""
+    turn = np.zeros(len(targets))
+    rng = np.random.default_rng(0)
+    for target, size in enumerate(np.bincount(targets)):
+        turn[targets == target] = rng.permutation(size)
+    return np.sort(np.argsort(turn, kind="stable")[:count])
 
 
 def _with_samples(clips: Sequence[Clip]) -> Sequence[Clip]:

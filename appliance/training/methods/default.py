@@ -1,47 +1,81 @@
-"""Our own clip classifier: the live model's channels, pooled over the clip, and a linear SVM."""
+"""Our own clip classifier: a least-squares SVM on log-moments of the live model's channels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 import numpy as np
-from sklearn.svm import SVC
+from sklearn.linear_model import Ridge
 
-from appliance.recognition.features import channels
-from appliance.recognition.limbs import on_body, raw_vectors
-from appliance.skeleton import Floats, Ints, resampled
-from appliance.training.methods.base import Clip, ClipClassifier
+from appliance.skeleton import Floats, Ints
+from appliance.training.methods.base import Clip, ClipClassifier, at_most
+from appliance.training.methods.motion import channel_groups, log_moments
 
-_SAMPLES = 32
+MAX_CLIPS = 5000  # the solver holds a number for every pair of clips
+_CLIPS_FOR_AXES = 256
+_BATCH = 64
+_POSTURE_KEPT = 0.6  # of a clip's mean, which tells as much of the person as of the movement
+_GROUP_WEIGHTS = (0.37, 0.37, 0.26)
 
 
 class DefaultClassifier(ClipClassifier):
-    FITTED: ClassVar = {"weights": "fdc", "intercepts": "fc"}
+    """`cost` is the SVM's C, for features of unit total variance.
 
-    def __init__(self, cost: float = 10.0) -> None:
+    Each group of channels is reduced to `axes` principal axes. A clip's mirror image is added to
+    it with the weight `mirror`: below 1, so that left and right can still be told apart.
+    """
+
+    FITTED: ClassVar = {"centre": "fh", "axes": "fah", "weights": "fdc", "intercepts": "fc"}
+
+    def __init__(self, cost: float = 10.0, axes: int = 96, mirror: float = 0.4) -> None:
         self.cost = cost
+        self.axes = axes
+        self.mirror = mirror
 
     def _fit(self, clips: Sequence[Clip], targets: Ints) -> None:
-        rows = _describe(clips)
-        centre, scale = rows.mean(axis=0), (rows.std(axis=0) + 0.01) * rows.shape[1] ** 0.5
-        rows = (rows - centre) / scale
-        gram = rows @ rows.T
-        svms = [
-            SVC(C=self.cost, kernel="precomputed").fit(gram, targets == target)
-            for target in range(len(self.classes_))
-        ]
-        weights = np.array([svm.dual_coef_[0] @ rows[svm.support_] / scale for svm in svms]).T
-        self.weights_ = weights.astype(np.float32)
-        self.intercepts_ = np.array([svm.intercept_[0] for svm in svms]) - centre @ weights
+        groups = channel_groups([clips[i].track for i in at_most(_CLIPS_FOR_AXES, targets)])
+        self.centre_ = np.concatenate([group.mean(axis=(0, 2)) for group in groups])
+        self.axes_ = np.hstack([_principal_axes(group, self.axes) for group in groups])
+
+        chosen = at_most(MAX_CLIPS, targets)
+        features = np.concatenate(list(self._features([clips[i] for i in chosen])))
+        mean = features.mean(axis=0)
+        features -= mean
+        variances = np.einsum("ngf,ngf->g", features, features) / len(features) + 1e-6
+        scale = np.sqrt(_GROUP_WEIGHTS / variances).astype(np.float32)[:, None]
+        features *= scale
+        # The least-squares SVM, each class against the rest, is ridge regression on signs.
+        signs = 2 * np.eye(len(self.classes_), dtype=np.float32)[targets[chosen]] - 1
+        svm = Ridge(1 / self.cost, copy_X=False).fit(features.reshape(len(chosen), -1), signs)
+        self.weights_ = (svm.coef_.reshape(-1, *mean.shape) * scale).reshape(len(svm.coef_), -1).T
+        self.intercepts_ = svm.intercept_ - mean.ravel() @ self.weights_
 
     def _scores(self, clips: Sequence[Clip]) -> Floats:
-        scores: Floats = _describe(clips) @ self.weights_ + self.intercepts_
-        return scores
+        scores = [batch.reshape(len(batch), -1) @ self.weights_ for batch in self._features(clips)]
+        result: Floats = np.concatenate(scores) + self.intercepts_
+        return result
+
+    def _features(self, clips: Sequence[Clip]) -> Iterator[Floats]:
+        """Batches of (clips, groups, features)."""
+        for start in range(0, len(clips), _BATCH):
+            groups = channel_groups([clip.track for clip in clips[start : start + _BATCH]])
+            ends = np.cumsum([group.shape[1] for group in groups])[:-1]
+            parts = zip(
+                groups, np.split(self.centre_, ends), np.hsplit(self.axes_, ends), strict=True
+            )
+            moments = [log_moments(axes @ _centred(group, centre)) for group, centre, axes in parts]
+            own, mirror_image = np.split(np.stack(moments, axis=1), 2)
+            yield own + self.mirror * mirror_image
 
 
-def _describe(clips: Sequence[Clip]) -> Floats:
-    tracks = (clip.track for clip in clips)
-    joints = [resampled(k.t, k.joints, np.linspace(k.t[0], k.t[-1], _SAMPLES)) for k in tracks]
-    values = channels(on_body(raw_vectors(np.array(joints)).transpose(0, 2, 3, 1)))
-    levels = [values.reshape(*values.shape[:2], bins, -1) for bins in (1, 2, 4)]
-    pooled = [pool(level, axis=-1) for level in levels for pool in (np.min, np.max, np.mean)]
-    return np.concatenate(pooled, axis=-1).reshape(len(clips), -1)
+def _centred(group: Floats, centre: Floats) -> Floats:
+    offsets = group - centre[:, None]
+    centred: Floats = offsets - (1 - _POSTURE_KEPT) * offsets.mean(axis=-1, keepdims=True)
+    return centred
+
+
+def _principal_axes(group: Floats, count: int) -> Floats:
+    """(count, channels). Channels go half way to equal variance: a quiet one is mostly noise."""
+    scale = 1 / (np.sqrt(0.3 * group.std(axis=(0, 2))) + 1e-3)
+    rows = _centred(group, group.mean(axis=(0, 2))).mT.reshape(-1, len(scale)) * scale
+    axes: Floats = np.linalg.eigh(rows.T @ rows)[1][:, -count:].T * scale
+    return axes
