@@ -94,7 +94,7 @@ class Editor:
             try:
                 saved = config.load(path).config  # mistakes made by hand get their own messages
                 original = path.read_bytes()
-                draft = _Draft(original.decode("utf-8-sig").replace("\r\n", "\n"), saved)
+                draft = _Draft(path.read_text(encoding="utf-8-sig"), saved)
                 yield draft
                 config.parse(draft.text, path)
                 line_end = "\r\n" if b"\r\n" in original else "\n"
