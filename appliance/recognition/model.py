@@ -39,6 +39,19 @@ class Linear:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class FeatureMap:
+    """Layers that are rectified in turn. The SVMs read the outputs of all."""
+
+    layers: tuple[Linear, ...]
+
+    def __call__(self, features: Floats) -> Floats:
+        outputs = [features]
+        for layer in self.layers:
+            outputs.append(np.maximum(layer(outputs[-1]), 0))
+        return np.concatenate(outputs[1:], axis=1)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Veto:
     """An SVM that holds a gesture back where a movement that was taught apart from it lies."""
 
@@ -58,7 +71,7 @@ class Clusters:
 @dataclass(frozen=True, eq=False)
 class Model:
     gestures: tuple[str, ...]
-    feature_map: tuple[Linear, ...]  # rectified in turn; the SVM reads the outputs of all
+    feature_map: FeatureMap
     svm: Linear
     clusters: Clusters
     calibration: tuple[float, float]  # slope and offset from margin to log-odds
@@ -66,12 +79,6 @@ class Model:
     clip_classifier: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     vetoes: tuple[Veto, ...] = ()
     taught: Mapping[str, Floats] = field(default_factory=dict)
-
-    def mapped(self, features: Floats) -> Floats:
-        outputs = [features]
-        for layer in self.feature_map:
-            outputs.append(np.maximum(layer(outputs[-1]), 0))
-        return np.concatenate(outputs[1:], axis=1)
 
     def margins(self, mapped: Floats) -> Floats:
         """(windows, gestures): positive on the gesture's side of its SVM."""
@@ -122,7 +129,7 @@ def save_model(model: Model, path: Path) -> None:
             "version": FORMAT_VERSION,
             "method": model.method,
             "gestures": list(model.gestures),
-            "feature_map": [[layer.weights, layer.bias] for layer in model.feature_map],
+            "feature_map": [[layer.weights, layer.bias] for layer in model.feature_map.layers],
             "svm": [model.svm.weights, model.svm.bias],
             "calibration": [float(value) for value in model.calibration],
             "centres": model.clusters.centres.astype(np.float16),
@@ -174,7 +181,7 @@ def _checked(stored: dict[str, Any]) -> Model:
         raise ValueError("inconsistent")
     return Model(
         gestures,
-        tuple(layers),
+        FeatureMap(tuple(layers)),
         _linear(stored["svm"][0], stored["svm"][1], width, len(gestures)),
         Clusters(_numbers(stored["centres"], len(labels), width), labels),
         (slope, offset),

@@ -119,5 +119,5 @@ def window_margins(model: Model, limbs: Floats) -> Floats:
     margins = np.full((len(limbs), len(model.gestures)), _NO_MOVEMENT, np.float32)
     moving = is_moving(limbs)
     if moving.any():
-        margins[moving] = model.margins(model.mapped(describe(limbs[moving])))
+        margins[moving] = model.margins(model.feature_map(describe(limbs[moving])))
     return margins

@@ -20,6 +20,7 @@ from appliance.recognition.limbs import (
 )
 from appliance.skeleton import Flags, Floats
 
+_STRENGTH = 0.8
 _AGE = np.arange(WINDOW, dtype=np.float32)[::-1]
 
 
@@ -95,7 +96,7 @@ def _hidden(idle: Flags, rng: np.random.Generator) -> Flags:
 
 
 def _normal(rng: np.random.Generator, deviation: float, *shape: int) -> Floats:
-    return deviation * rng.standard_normal(shape, np.float32)
+    return _STRENGTH * deviation * rng.standard_normal(shape, np.float32)
 
 
 @cache

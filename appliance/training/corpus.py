@@ -3,6 +3,7 @@
 The mapping is model-labelled: it was chosen from drawings of each label's movements.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -59,17 +60,12 @@ LOOKALIKES = {
     "cheer_up": {"raise_arms", "two_hand_wave"},
     "beat_both": {"raise_arms", "two_hand_wave"},
     "toss_paper": {"throw"},
+    "toss": {"throw", "punch"},
     "pickup_throw": {"bend", "throw"},
-} | {
-    name: {"bend"}
-    for name in (
-        "pickUp", "pick_up_one_hand", "pick_up_two_hands", "duck", "squat", "lunge", "bowling",
-        "golf_swing",
-    )
-}  # fmt: skip
+} | {name: {"bend"} for name in ("duck", "squat", "lunge", "bowling", "golf_swing")}
 
 _EVERYDAY_IN_UTKINECT = {"walk", "sitDown", "standUp", "pickUp", "carry"}
-_GESTURES_AMONG_EVERYDAY = {"throw", "toss_paper", "cheer_up"}
+_GESTURES_AMONG_EVERYDAY = {"throw", "toss", "toss_paper", "cheer_up"}
 
 
 def load_corpus(folder: Path, source: str) -> list[Take]:
@@ -85,6 +81,14 @@ def load_corpus(folder: Path, source: str) -> list[Take]:
     ]
 
 
+def for_training(take: Take) -> Take:
+    """Northwestern-UCLA's throws, often underarm or seen from behind, are scored but not taught."""
+    if take.source != "nw_ucla":
+        return take
+    labels = [replace(it, label="toss") if it.label == "throw" else it for it in take.labels]
+    return replace(take, labels=labels)
+
+
 def fold(take: Take) -> int:
     """Which third of the people this one is in. Fold 0 has no part in choosing any setting."""
     return int(take.details["fold"])
@@ -98,6 +102,14 @@ def is_everyday(take: Take, label: Label) -> bool:
         take.source in {"cad60", "two_kinects", "nw_ucla", "msr_daily"}
         and label.label not in _GESTURES_AMONG_EVERYDAY
     )
+
+
+def near_misses(takes: Sequence[Take]) -> dict[str, set[str]]:
+    """The labels of gestures that are not ours, each with those of ours that it may pass for."""
+    labels = [(label.label, is_everyday(take, label)) for take in takes for label in take.labels]
+    ordinary = {name for name, everyday in labels if everyday}
+    names = {name for name, _ in labels} - ordinary - set(GESTURES)
+    return {name: LOOKALIKES.get(name, set()) for name in names}
 
 
 def _renamed(take: Take, label: Label) -> Label:

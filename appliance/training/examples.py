@@ -26,6 +26,7 @@ class Batch:
     features: Floats
     kinds: Ints
     excused: Flags  # (windows, gestures): naming it so would be neither right nor wrong
+    everyday: Flags  # from a take in which nobody means to gesture
     rows: Ints
 
 
@@ -40,13 +41,14 @@ class Examples:
         self,
         takes: Sequence[Take],
         gestures: Sequence[str],
-        lookalikes: Mapping[str, Collection[str]],
         mirrored_share: float,
+        near_misses: Mapping[str, Collection[str]] | None = None,
     ) -> None:
+        """`near_misses` are labels of untaught gestures, each with those it may pass for."""
         others = {label.label for take in takes for label in take.labels} - set(gestures)
         self.gestures = list(gestures)
         self.kinds = [*gestures, *sorted(others), NOTHING]
-        self._lookalikes = lookalikes
+        self._near_misses = near_misses or {}
         self._mirrored_share = mirrored_share
         self._mirror = np.array([self._mirror_kind(kind) for kind in self.kinds])
         columns = zip(*map(self._tabulate, takes), strict=True)
@@ -56,6 +58,10 @@ class Examples:
             np.concatenate, parts
         )
         self._first = np.repeat(np.cumsum([0, *sizes[:-1]]), sizes)
+        meant = {*gestures, *self._near_misses}
+        self._everyday = np.repeat(
+            [all(label.label not in meant for label in take.labels) for take in takes], sizes
+        )
         sources = np.unique([take.source for take in takes], return_inverse=True)[1]
         self._weight = self._balanced(np.repeat(sources, sizes))
         self._calm = np.flatnonzero(~self._excused.any(axis=1) & (self._kind >= len(gestures)))
@@ -73,7 +79,7 @@ class Examples:
         kinds[flip] = self._mirror[kinds[flip]]
         twins = self._mirror[: len(self.gestures)]
         excused[flip] = excused[flip][:, np.where(twins < 0, np.arange(len(twins)), twins)]
-        return Batch(described, kinds, excused, rows)
+        return Batch(described, kinds, excused, self._everyday[rows], rows)
 
     def dwell_on(self, rows: Ints) -> None:
         """Draw the neighbourhood of these mistakes more often from now on."""
@@ -122,7 +128,7 @@ class Examples:
                 idle[during(when.ready, when.until)] = when.idle
                 near = during(when.ready - _TOO_CLOSE_BEFORE, when.end + _TOO_CLOSE_AFTER)
                 excused[near, index] = True
-            for name in set(self._lookalikes.get(label.label, ())) & set(self.gestures):
+            for name in set(self._near_misses.get(label.label, ())) & set(self.gestures):
                 excused[during(when.start, when.end + 1), self.gestures.index(name)] = True
         return raw, seen, kind, excused, idle, unrest(raw)
 

@@ -14,6 +14,8 @@ from appliance.skeleton import Flags, Floats
 RATE = 30  # of the vectors that are passed in
 _X, _Y, _Z = 0, 1, 2
 _ARMS, _LEGS = slice(0, 2), slice(2, 4)
+_LEANING = 0.2  # a trunk that moves this much moves against the legs, so they are not idle
+_PATIENCE = 0.1  # how a movement ends says much about what it was
 _SHORTEST, _LONGEST = 0.35, 0.9  # how long a single stroke stays reportable
 
 
@@ -31,7 +33,7 @@ def moment(label: Label, t: Floats, raw: Floats) -> Moment | None:
     is_point = label.start == label.end
     lead = 2.5 if label.label == "bend" else 1.2  # a bow is marked when upright again
     start, end = (label.start - lead, label.end + 0.6) if is_point else (label.start, label.end)
-    first, last = np.searchsorted(t, [start, end + 0.1])
+    first, last = np.searchsorted(t, [start, end + 0.4])
     if last - first < RATE // 5:
         return None
     limbs = on_body(raw[first:last].transpose(1, 2, 0)[None])
@@ -42,7 +44,9 @@ def moment(label: Label, t: Floats, raw: Floats) -> Moment | None:
     else:
         ready, until = (t[first] + offset for offset in _late_in_the_path(limbs))
     travel = np.linalg.norm(tips(limbs)[0].std(axis=-1), axis=-1)
-    ready = min(ready, t[last - 1] - 0.1)
+    if np.linalg.norm(limbs[0, TRUNK].std(axis=-1)) > _LEANING:
+        travel[_LEGS] = travel.max()
+    ready, until = min(ready + _PATIENCE, t[last - 1] - 0.1), until + _PATIENCE
     return Moment(start, ready, until, max(end, until), travel < 0.3 * travel.max())
 
 
@@ -106,7 +110,8 @@ def _clap(limbs: Floats) -> tuple[float, float]:
 
 def _bend(limbs: Floats) -> tuple[float, float]:
     thighs = limbs[0, 4] + limbs[0, 6]
-    return _peak((limbs[0, TRUNK] * thighs).sum(axis=0) - limbs[0, TRUNK, _Z])
+    rising = _high((limbs[0, TRUNK] * thighs).sum(axis=0) - limbs[0, TRUNK, _Z], 0.6)[1]
+    return rising, rising + 0.6
 
 
 def _jog(limbs: Floats) -> tuple[float, float]:

@@ -1,0 +1,192 @@
+"""Adds a gesture, or a movement that is none, to a model from one short recording."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from appliance import figure
+from appliance.errors import ApplianceError
+from appliance.recognition.detector import DEFAULT_SENSITIVITY
+from appliance.recognition.features import RATE
+from appliance.recognition.model import Clusters, Linear, Model, Veto
+from appliance.recognition.pose import facing, retargeted
+from appliance.recognition.recognizer import Recognizer
+from appliance.recording import Label, Recording
+from appliance.skeleton import Floats, Track, resampled
+from appliance.training import synthetic
+from appliance.training.datasets import Take
+from appliance.training.examples import Examples
+from appliance.training.fitting import cluster_centres, fit_svm
+from appliance.training.repetitions import find_repetitions
+from appliance.training.takes import check_name, people_in
+
+LEAST_REPETITIONS = 3
+MAX_SECONDS = 20 * 60  # of recording in one lesson
+_WINDOWS = 3000  # drawn from the teacher, and again from each kind of contrast
+_COST = 0.003
+_OTHERS_WEIGHT = 10.0  # a cluster stands for many windows
+_LIKE_EVERYDAY = 0.002  # the share of other movement that the new SVM cannot keep out
+_NEARLY = 0.9  # the sensitivity at which near misses fire too
+_VETO_SLOPE, _VETO_OFFSET = 2.0, -0.6  # a veto bites on its own side, and nowhere else
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    model: Model
+    repetitions: list[Label]
+    warnings: list[str]
+
+
+def teach(model: Model, name: str, recordings: Sequence[Recording]) -> Lesson:
+    """Teaching a taught gesture again replaces it."""
+    check_name(name)
+    if name in model.taught:
+        model = model.without(name)
+    if name.casefold() in map(str.casefold, model.gestures):
+        raise ApplianceError(
+            f'the model already has "{name}"; choose another name, or `appliance forget` it first'
+        )
+    takes = [take for people in _people(recordings) if (take := _teacher(people, name))]
+    repetitions = [label for take in takes for label in take.labels]
+    if len(repetitions) < LEAST_REPETITIONS:
+        raise ApplianceError(
+            f"{len(repetitions)} repetitions were found and {LEAST_REPETITIONS} are needed; face "
+            "a camera and make the gesture five times, resting for a second after each"
+        )
+    rng = np.random.default_rng(0)
+    positives, lead_in = _windows(model, takes, name, rng)
+    office = _windows(model, synthetic.office_life(6, rng), name, rng)[1]
+    known = {gesture: _examples_of(model, gesture, rng, 250) for gesture in model.gestures}
+    everyday = np.concatenate([office, _centres(model, "")])
+    negatives = np.concatenate([everyday, lead_in, *known.values()])
+    svm = fit_svm(positives, negatives, _COST, _OTHERS_WEIGHT)
+
+    warnings, vetoes = [], []
+    for old, count in _fired(model, takes).items():
+        mistaken = lead_in[model.margins(lead_in)[:, model.gestures.index(old)] > -0.5]
+        vetoes.append(Veto(old, name, _veto(model, old, np.vstack([positives, mistaken]), rng)))
+        if count >= len(repetitions) / 3:
+            warnings.append(
+                f'"{name}" is very like "{old}", so each may be taken for the other; '
+                "a more distinct movement would be safer"
+            )
+    if np.mean(svm(everyday) > -0.5) > _LIKE_EVERYDAY:
+        warnings.append(
+            f'"{name}" is like everyday movement and may fire by itself; a larger or more '
+            "unusual movement would be safer"
+        )
+    centres = cluster_centres(positives)
+    taught = replace(
+        model,
+        gestures=(*model.gestures, name),
+        svm=model.svm.beside(svm),
+        clusters=Clusters(
+            np.concatenate([model.clusters.centres, centres]),
+            model.clusters.gestures + (name,) * len(centres),
+        ),
+        vetoes=(*model.vetoes, *vetoes),
+        taught={**model.taught, name: _mean_movement(takes)},
+    )
+    if (found := _fired(taught, takes)[name]) < 0.7 * len(repetitions):
+        warnings.append(
+            f"only {found} of the {len(repetitions)} repetitions are recognised; make them "
+            "more alike, and less like other movement"
+        )
+    return Lesson(taught, repetitions, warnings)
+
+
+def teach_not_a_gesture(
+    model: Model, recordings: Sequence[Recording], final_seconds: float = math.inf
+) -> Lesson:
+    """Holds back whatever fires, or nearly fires, in the final seconds of each recording."""
+    tracks = [track for people in _people(recordings) for track in people]
+    mistakes = [(track, _events(model, track, _NEARLY, final_seconds)) for track in tracks]
+    names = sorted({label.label for _, labels in mistakes for label in labels})
+    if not names:
+        raise ApplianceError(
+            "nothing fires in this recording, so there is nothing to unlearn; check --model"
+        )
+    rng = np.random.default_rng(0)
+    warnings = []
+    for name in names:
+        takes = [
+            Take(name, track, points)
+            for track, labels in mistakes
+            if (points := [replace(it, label="mistake") for it in labels if it.label == name])
+        ]
+        veto = _veto(model, name, _windows(model, takes, "mistake", rng)[0], rng)
+        if np.mean(veto(_examples_of(model, name, rng, _WINDOWS // 3)) > 0) > 0.1:
+            warnings.append(f'this movement is very like "{name}", which will be missed more often')
+        model = replace(model, vetoes=(*model.vetoes, Veto(name, "", veto)))
+    left = (_events(model, track, DEFAULT_SENSITIVITY, final_seconds) for track in tracks)
+    for name in sorted({event.label for events in left for event in events}):
+        warnings.append(f'"{name}" still fires in this recording; teach it again, or use armed_by')
+    return Lesson(model, [label for _, labels in mistakes for label in labels], warnings)
+
+
+def _people(recordings: Sequence[Recording]) -> list[list[Track]]:
+    people = [people_in(recording.frames) for recording in recordings]
+    if sum(np.ptp(track.t) for each in people for track in each) > MAX_SECONDS:
+        raise ApplianceError(
+            f"a lesson takes up to {MAX_SECONDS // 60} minutes of movement; cut the recording "
+            "down to the part that matters, or use `appliance train`"
+        )
+    return people
+
+
+def _teacher(people: list[Track], name: str) -> Take | None:
+    """The one who repeats something most often; the others are bystanders."""
+    takes = [
+        Take(name, track, [Label(name, *span) for span in find_repetitions(track)])
+        for track in people
+    ]
+    return max(takes, key=lambda take: len(take.labels), default=None)
+
+
+def _events(model: Model, track: Track, sensitivity: float, final_seconds: float) -> list[Label]:
+    events, _ = Recognizer(model, sensitivity).push([track])
+    return [Label(e.gesture, e.t, e.t) for e in events if e.t >= track.t[-1] - final_seconds]
+
+
+def _windows(
+    model: Model, takes: Sequence[Take], name: str, rng: np.random.Generator, count: int = _WINDOWS
+) -> tuple[Floats, Floats]:
+    """Mapped windows in which the named movement has just been made, and windows clear of it."""
+    examples = Examples(takes, [name], mirrored_share=0.3)
+    batch = examples.draw(count, rng)
+    mapped = model.feature_map(batch.features)
+    return mapped[batch.kinds == 0], mapped[(batch.kinds != 0) & ~batch.excused[:, 0]]
+
+
+def _centres(model: Model, gesture: str) -> Floats:
+    return model.clusters.centres[np.array(model.clusters.gestures) == gesture]
+
+
+def _examples_of(model: Model, gesture: str, rng: np.random.Generator, count: int) -> Floats:
+    centres = _centres(model, gesture)
+    if gesture not in figure.GESTURES or gesture in model.taught:
+        return centres
+    takes = synthetic.performed([gesture], count // 25, rng)
+    return np.concatenate([centres, _windows(model, takes, gesture, rng, count)[0]])
+
+
+def _veto(model: Model, gesture: str, movement: Floats, rng: np.random.Generator) -> Linear:
+    svm = fit_svm(movement, _examples_of(model, gesture, rng, _WINDOWS // 2), _COST, 3.0)
+    return Linear(_VETO_SLOPE * svm.weights, _VETO_SLOPE * svm.bias + _VETO_OFFSET)
+
+
+def _fired(model: Model, takes: Sequence[Take]) -> Counter[str]:
+    return Counter(e.gesture for take in takes for e in Recognizer(model).push([take.track])[0])
+
+
+def _mean_movement(takes: Sequence[Take]) -> Floats:
+    spans = [take.track.between(label.start, label.end) for take in takes for label in take.labels]
+    samples = round(RATE * float(np.median([np.ptp(span.t) for span in spans]))) + 1
+    movements = [
+        resampled(span.t, facing(span.joints), np.linspace(span.t[0], span.t[-1], samples))
+        for span in spans
+    ]
+    return retargeted(np.mean(movements, axis=0))

@@ -1,0 +1,85 @@
+"""A whole model, from users' recordings or from the public collections."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from appliance.errors import ApplianceError
+from appliance.recognition.model import Model
+from appliance.recording import Recording
+from appliance.training import corpus, synthetic
+from appliance.training.datasets import Take
+from appliance.training.examples import Examples
+from appliance.training.fitting import FULL_ROUNDS, Progress, fit_detector, quietly
+from appliance.training.methods import Clip, estimator
+from appliance.training.takes import NO_GESTURE, Spellings, check_name, clips_in, span, takes_in
+
+MAX_GESTURES = 200  # the largest public collections have 120
+_LEAST_ROUNDS, _LABELS_A_ROUND = 6, 60
+# Either hand counts, but where two labels are each other's mirror image, what was recorded wins.
+_MIRRORED_SHARE = 0.2
+
+
+def train(
+    recordings: Iterable[Recording], method: str = "default", progress: Progress = quietly
+) -> Model:
+    """Every label is a gesture. Unlabelled time, "none" and the figure's office life are not."""
+    takes: list[Take] = []
+    clips: list[tuple[str, Clip]] = []
+    for recording in map(Spellings().tidied, recordings):
+        found = takes_in(recording)
+        takes += found
+        clips += [
+            (label.label, clip)
+            for label, clip in clips_in(recording, found)
+            if clip and label.label != NO_GESTURE
+        ]
+    gestures = sorted({name for name, _ in clips})
+    if not gestures:
+        raise ApplianceError(
+            'no labelled movement was found; add lines such as {"label": "wave", "start": 1.0, '
+            '"end": 2.4}, in seconds on the frames\' clock, or use `appliance teach`'
+        )
+    if len(gestures) > MAX_GESTURES:
+        raise ApplianceError(
+            f"there are {len(gestures)} different labels and the limit is {MAX_GESTURES}; give "
+            "every repetition of a gesture the same label"
+        )
+    for name in gestures:
+        check_name(name)
+    # One gesture needs no naming, unless a paper's method was asked for, which then says why not.
+    named = method != "default" or len(gestures) > 1
+    classifier = _fit_clips(method, clips) if named else {}
+    office = synthetic.office_life(8, np.random.default_rng(0))
+    examples = Examples([*takes, *office], gestures, _MIRRORED_SHARE)
+    rounds = min(_LEAST_ROUNDS + len(clips) // _LABELS_A_ROUND, FULL_ROUNDS // 2)
+    model = fit_detector(examples, rounds, progress)
+    return replace(model, method=method, clip_classifier=classifier)
+
+
+def train_fourteen(public: Sequence[Take], progress: Progress = quietly) -> Model:
+    """The shipped model's live detector, from takes under the corpus's labels."""
+    rng = np.random.default_rng(0)
+    takes = [
+        *map(corpus.for_training, public),
+        *synthetic.performed(corpus.GESTURES, 150, rng),
+        *synthetic.office_life(30, rng),
+    ]
+    examples = Examples(takes, corpus.GESTURES, 0.5, corpus.near_misses(takes))
+    return fit_detector(examples, FULL_ROUNDS, progress)
+
+
+def with_clip_classifier(model: Model, takes: Iterable[Take]) -> Model:
+    clips = [
+        (label.label, Clip(track))
+        for take in takes
+        for label in take.labels
+        if label.label in model.gestures and (track := take.track.between(*span(label)))
+    ]
+    return replace(model, clip_classifier=_fit_clips("default", clips))
+
+
+def _fit_clips(method: str, clips: list[tuple[str, Clip]]) -> dict[str, np.ndarray]:
+    names, movements = zip(*clips, strict=True)
+    return estimator(method).fit(list(movements), list(names)).to_arrays()
