@@ -23,6 +23,7 @@ class Trust:
     """What a body's joint states say about it."""
 
     joints: Floats  # (20,) 0 to 1
+    tracked: Floats  # (20, 1): 1 for a tracked joint, else 0
     share: float  # of its joints that are tracked: Kuo's weight for a view
     trunk: float  # 0 to 1: how far its basis can be relied on
     frame: Floats  # (3, 20): takes the joints to the body's origin, its right and its up
@@ -50,7 +51,8 @@ def trust_in(state: bytes) -> Trust:
         up[:] = -3 * origin
         up[Joint.HEAD] = 3
     trunk = max(shoulders, hips / 2, 0.01) * max(hips, joints[Joint.HIP_CENTER], 0.5)
-    return Trust(joints.astype(np.float32), float(np.mean(states == TRACKED)), float(trunk), frame)
+    tracked = (states == TRACKED)[:, None].astype(np.float32)
+    return Trust(joints.astype(np.float32), tracked, float(tracked.mean()), float(trunk), frame)
 
 
 _WHOLE = trust_in(bytes([TRACKED] * JOINT_COUNT)).frame

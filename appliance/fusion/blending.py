@@ -1,11 +1,10 @@
 """One person's views, made into one skeleton."""
 
-import enum
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from appliance.fusion.basis import READING_JOINTS, READING_SIGNS, Trust, body_frame, trust_in
+from appliance.fusion.basis import READING_JOINTS, READING_SIGNS, body_frame, trust_in
 from appliance.fusion.geometry import UP, Pose, nearest_rotation
 from appliance.fusion.sightings import Sighting
 from appliance.fusion.snapshot import Snapshot
@@ -14,39 +13,20 @@ from appliance.skeleton import JOINT_COUNT, Floats, States, unit
 Sample = tuple[float, Floats, States]
 
 _STALE = 0.35  # s after which a view is left out
-_HALF_WEIGHT_AGE = 0.06  # s
+_HALF_WEIGHT_AGE = 0.1  # s
 _AGREEMENT = 0.12  # m within which two views of a joint back each other up
 _SWAPPED_WEIGHT = 0.3  # a tracker that has the sides wrong has more wrong than that
-_LEAD_LOYALTY = 0.15  # the share of the best view's weight that keeps a view in the lead
-_AT_REST, _IN_MOTION = 0.08, 0.2  # m of a joint's recent movement
-_MOTION_WEIGHT = 8.0
+_LEAD_LOYALTY = 6  # times better that a view must be to take the lead
 
 
-class Weights(enum.Flag):
+@dataclass(frozen=True, slots=True)
+class Weights:
     """What a view's say in a joint depends on. Benchmarks turn these off to measure them."""
 
-    NONE = 0
-    SHARE = enum.auto()  # the view's share of tracked joints, as in Kuo's paper
-    JOINT = enum.auto()  # the state of that joint, and of those that give the basis
-    FACING = enum.auto()  # the angle at which the camera sees it
-    AGREEMENT = enum.auto()  # whether other views put it in the same place
-    MOTION = enum.auto()  # whether it moves: a frozen limb or a coat must not dampen a gesture
-    ALL = SHARE | JOINT | FACING | AGREEMENT | MOTION
-
-
-def merits(now: Snapshot, weights: Weights) -> Floats:
-    """(n, 20): the part of the weights that changes too slowly to need working out every frame."""
-    merit = (
-        now.clarity * now.steadiness[:, None]
-        if Weights.FACING in weights
-        else np.ones_like(now.clarity)
-    )
-    if Weights.MOTION in weights:
-        moved = np.sqrt(np.vecdot(now.motion, now.motion)) * now.motion_trust
-        merit = merit * (
-            1 + _MOTION_WEIGHT * ((moved - _AT_REST) / (_IN_MOTION - _AT_REST)).clip(0, 1)
-        )
-    return merit
+    share: bool = True  # the view's share of tracked joints, as in Kuo's paper
+    joint: bool = True  # the state of that joint, and of those that give the basis
+    facing: bool = True  # how clear a look the camera has at it
+    agreement: bool = True  # whether other views put it in the same place
 
 
 @dataclass(slots=True, eq=False)
@@ -63,37 +43,63 @@ class Blender:
     _latest: Sample | None = None
     _uprights: dict[str, Floats] = field(default_factory=dict)  # the samples' y, in each camera
 
-    def sample(self, t: float, sightings: list[Sighting]) -> Sample:
-        views = sightings
-        if len(views) > 1:
-            views = [view for view in views if t - view.t < _STALE]
-        view = views[0]
-        if len(views) == 1 and not view.reading and self._lead in (None, view.camera):
-            self._lead, view.weight = view.camera, 1.0
-            joints, state = view.body.joints, view.body.state
+    def sample(self, pacer: Sighting, sightings: list[Sighting]) -> Sample:
+        """The person at the time of the pacer's latest frame."""
+        others = [view for view in sightings if view is not pacer and pacer.t - view.t < _STALE]
+        if others or pacer.reading or self._lead not in (None, pacer.camera):
+            joints, state = self._blend([pacer, *others])
         else:
-            joints, state = self._blend(t, views)
+            self._lead, pacer.weight = pacer.camera, 1.0
+            joints, state = pacer.body.joints, pacer.body.state
         if self._placement is not None:
             joints = self._placement.to_room(joints)
-        self._latest = t, joints, state
+        self._latest = pacer.t, joints, state
         return self._latest
 
-    def _blend(self, t: float, views: list[Sighting]) -> tuple[Floats, States]:
-        trusts = [trust_in(view.body.state.tobytes()) for view in views]
-        joints = np.array([view.at(t) for view in views])
+    def level(self, now: Snapshot, rows: list[int]) -> None:
+        """Note which way is up in each view, for when it takes the lead."""
+        sound = [row for row in rows if now.sound[row] and not now.sightings[row].reading]
+        for lead in (row for row in sound if now.sightings[row].camera == self._lead):
+            up = UP if self._placement is None else self._placement.rotation[1]
+            for row, upright in zip(sound, now.basis[lead] @ up @ now.basis[sound], strict=True):
+                camera = now.sightings[row].camera
+                self._uprights[camera] = self._uprights.get(camera, 0) + upright
+
+    def _blend(self, views: list[Sighting]) -> tuple[Floats, States]:
+        pacer = views[0]
+        ages = [max(pacer.t - view.t, 0.0) for view in views]
+        then, earlier = pacer.earlier(max(ages))
+        bodies = [*(view.body for view in views), earlier]
+        trusts = [trust_in(body.state.tobytes()) for body in bodies]
+        joints = np.array([body.joints for body in bodies])
         origins, bases = body_frame(joints, np.array([trust.frame for trust in trusts]))
         poses = (joints - origins) @ bases.mT
-        states = np.array([view.body.state for view in views])
-        overall = [self._overall(t, *pair) for pair in zip(views, trusts, strict=True)]
-        weights = np.array([view.merit for view in views]) * np.array(overall, np.float32)[:, None]
-        if Weights.JOINT in self.weights:
-            weights *= np.array([trust.joints for trust in trusts]) + 1e-6
+        change = poses[0] - poses[-1]
+        change *= trusts[0].tracked * trusts[-1].tracked
+        poses = poses[:-1]
+
+        overall = []
+        for view, age, trust in zip(views, ages, trusts, strict=False):
+            weight = (_SWAPPED_WEIGHT if view.reading else 1) / (1 + (age / _HALF_WEIGHT_AGE) ** 2)
+            weight *= trust.share + 0.01 if self.weights.share else 1
+            overall.append(weight * trust.trunk if self.weights.joint else weight)
+        weights = np.array(overall, np.float32)[:, None].repeat(JOINT_COUNT, 1)
+        if self.weights.joint:
+            weights *= np.array([trust.joints for trust in trusts[:-1]]) + 1e-6
+        if self.weights.facing:
+            weights *= np.array([view.clarity for view in views])
+        states = [view.body.state for view in views]
         for row, view in enumerate(views):
             if view.reading:
-                order = READING_JOINTS[view.reading]
-                poses[row] = poses[row, order] * READING_SIGNS[view.reading]
-                weights[row], states[row] = weights[row, order], states[row, order]
-        if Weights.AGREEMENT in self.weights:
+                order, signs = READING_JOINTS[view.reading], READING_SIGNS[view.reading]
+                poses[row], weights[row] = poses[row, order] * signs, weights[row, order]
+                states[row] = states[row][order]
+                change = change[order] * signs if view is pacer else change
+
+        # An older view is brought up to date by the movement that the pacer has seen since.
+        span = max(pacer.t - then, max(ages), 1e-3)
+        poses += np.array([[[age / span]] for age in ages], np.float32) * change
+        if self.weights.agreement:
             apart = poses[:, None] - poses
             weights *= (weights / (_AGREEMENT**2 + np.vecdot(apart, apart))).sum(1)
         weights /= weights.sum(0)
@@ -102,23 +108,15 @@ class Blender:
 
         lead = self._choose_lead(views, overall, origins, bases)
         pose = (poses * weights[..., None]).sum(0)
-        return pose @ bases[lead] + origins[lead], states.max(0)
-
-    def _overall(self, t: float, view: Sighting, trust: Trust) -> float:
-        weight = 1 / (1 + (max(t - view.t, 0) / _HALF_WEIGHT_AGE) ** 2)
-        if view.reading:
-            weight *= _SWAPPED_WEIGHT
-        if Weights.SHARE in self.weights:
-            weight *= trust.share + 0.01
-        return weight * trust.trunk if Weights.JOINT in self.weights else weight
+        return pose @ bases[lead] + origins[lead], np.maximum.reduce(states)
 
     def _choose_lead(
         self, views: list[Sighting], overall: list[float], origins: Floats, bases: Floats
     ) -> int:
         claims = [
             weight
-            / (100 if view.reading else 1)
-            / (_LEAD_LOYALTY if view.camera == self._lead else 1)
+            * (0.01 if view.reading else 1)
+            * (_LEAD_LOYALTY if view.camera == self._lead else 1)
             for view, weight in zip(views, overall, strict=True)
         ]
         lead = claims.index(max(claims))
@@ -133,12 +131,3 @@ class Blender:
             self._placement = Pose(rotation.astype(np.float32), position.astype(np.float32))
         self._lead = camera
         return lead
-
-    def level(self, now: Snapshot, rows: list[int]) -> None:
-        """Note which way is up in each view, for when it takes the lead."""
-        sound = [row for row in rows if now.sound[row] and not now.sightings[row].reading]
-        for lead in (row for row in sound if now.sightings[row].camera == self._lead):
-            up = UP if self._placement is None else self._placement.rotation[1]
-            for row, upright in zip(sound, now.basis[lead] @ up @ now.basis[sound], strict=True):
-                camera = now.sightings[row].camera
-                self._uprights[camera] = self._uprights.get(camera, 0) + upright

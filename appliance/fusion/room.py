@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from appliance.fusion.blending import Blender, Sample, Weights, merits
+from appliance.fusion.blending import Blender, Sample, Weights
 from appliance.fusion.calibration import MAX_CAMERAS, Calibration
 from appliance.fusion.matching import Matcher
 from appliance.fusion.sightings import Follower, Sighting
@@ -68,9 +68,9 @@ class Fusion:
     """Frames on one clock in, tracks out. How the frames are cut into chunks changes nothing."""
 
     def __init__(
-        self, poses: Mapping[str, Any] | None = None, weights: Weights = Weights.ALL
+        self, poses: Mapping[str, Any] | None = None, weights: Weights | None = None
     ) -> None:
-        self._weights = weights
+        self._weights = weights or Weights()
         self._calibration = Calibration(poses)
         self._matcher = Matcher()
         self._cameras: dict[str, Follower] = {}
@@ -130,7 +130,7 @@ class Fusion:
             someone = self._owners[sighting]
             if t > someone.t + (0 if someone.pacer == frame.camera else _TAKE_OVER):
                 someone.t, someone.pacer = t, frame.camera
-                sample = someone.blender.sample(t, someone.sightings)
+                sample = someone.blender.sample(sighting, someone.sightings)
                 self._samples.setdefault(someone.id, []).append(sample)
 
     def _add_camera(self, camera: str) -> Follower:
@@ -157,8 +157,8 @@ class Fusion:
             for row, sighting in enumerate(sightings)
         ]
         groups = self._matcher.groups(t, now, owners, self._calibration.poses)
-        for sighting, merit in zip(sightings, merits(now, self._weights), strict=True):
-            sighting.merit = merit
+        for sighting, clarity in zip(sightings, now.clarity * now.steadiness[:, None], strict=True):
+            sighting.clarity = clarity
         self._assign([[sightings[row] for row in group] for group in groups])
         for group in groups:
             if len(group) > 1:
@@ -200,7 +200,7 @@ class Fusion:
             if self._now - _CATCH_UP < t < best.t:
                 someone.t, someone.pacer = t, best.camera
                 past = Sighting(best.camera, t, body, best.chest)
-                self._samples.setdefault(someone.id, []).append(someone.blender.sample(t, [past]))
+                self._samples.setdefault(someone.id, []).append(someone.blender.sample(past, []))
         return someone
 
     def _position(self, someone: _Someone) -> tuple[float, float, float] | None:

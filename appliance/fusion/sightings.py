@@ -15,7 +15,6 @@ _SAME_PLACE_FOR = 3.0  # s for which a new id in the same place does
 _REACH = 0.45  # m that a chest may be from where it was last seen
 _PACE = 1.0  # m/s by which that grows, for a second
 _ID_WORTH = 0.3  # m: between two bodies this close, the tracker knows best
-_LOOK_AHEAD = 0.05  # s: a limb's speed says little about any later time
 _EVEN = np.ones(JOINT_COUNT, np.float32)
 
 
@@ -30,19 +29,8 @@ class Sighting:
     history: deque[tuple[float, Body]] = field(default_factory=lambda: deque(maxlen=64))
     present: bool = True  # in its camera's latest frame
     reading: int = AS_SEEN
-    merit: Floats = field(default_factory=lambda: _EVEN)  # of each joint, from angle and movement
+    clarity: Floats = field(default_factory=lambda: _EVEN)  # of its camera's look at each joint
     weight: float = 0.0  # its share of the person's latest sample
-
-    def at(self, t: float) -> Floats:
-        """The joints, carried forward to a time at which another camera looked."""
-        joints = self.body.joints
-        if t <= self.t or len(self.history) < 2:
-            return joints
-        then, before = self.history[-2]
-        if before.state.tobytes() != self.body.state.tobytes():
-            return joints
-        ahead = min(t - self.t, _LOOK_AHEAD) / max(self.t - then, 0.03)
-        return joints + ahead * (joints - before.joints)
 
     def influence(self, t: float) -> float:
         """How much it has had to do with its person's latest samples."""

@@ -38,7 +38,7 @@ class Snapshot:
         past = [sighting.earlier(_STRIDE) for sighting in sightings]
         bodies = [sighting.body for sighting in sightings] + [body for _, body in past]
         trusts = [trust_in(body.state.tobytes()) for body in bodies]
-        joints = np.array([one.at(t) for one in sightings] + [body.joints for _, body in past])
+        joints = np.array([body.joints for body in bodies])
         origin, basis = body_frame(joints, np.array([trust.frame for trust in trusts]))
         pose = (joints - origin) @ basis.mT
         trust = np.array([trust.joints * trust.trunk for trust in trusts])

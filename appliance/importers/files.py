@@ -44,7 +44,7 @@ class File:
 
 
 def plain_file(path: Path, named: bool = False) -> File:
-    return File(path, path.stat().st_size, partial(path.open, "rb"), named)
+    return File(path, path.stat().st_size, lambda: path.open("rb"), named)
 
 
 def files_in(path: Path, stack: ExitStack) -> list[File]:

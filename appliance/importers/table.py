@@ -135,7 +135,7 @@ def _stamped_times(rows: Rows, column: int, ids: Sequence[str], unit: str | None
                 f'line {line}, {where}: "{cell[:40]}" is not a time; mend it, choose another '
                 f"--time-column, {instead}"
             )
-    t = np.array(stamps) - stamps[0]
+    t: Floats = np.array(stamps) - stamps[0]
     steps = np.diff(t)
     if (steps < 0).any():
         line = rows.lines[(steps < 0).argmax() + 1]
