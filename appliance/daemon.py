@@ -54,7 +54,7 @@ class Daemon:
         self._jobs: queue.Queue[tuple[Callable[[], Any], Future[Any]]] = queue.Queue(MAX_JOBS)
         self._reloader = ThreadPoolExecutor(1, "reload")
         self._state = StateFolder(self.state_dir)
-        self._rig = Rig(self._bell, self._clock)
+        self.rig = Rig(self._bell, self._clock)
         self._link = self._new_link(self.config)
         self._control = Control(self.config, self._state, self._publish, self._bell.set)
         self._delays = health.Delays()
@@ -62,7 +62,7 @@ class Daemon:
         self._people: int | None = None
         self._shown: object = None
         self._held = self._stopped = False
-        self._gestures = 0
+        self.gestures = 0  # since the start
         self._reload_problem: str | None = None
         self._next_look = self._next_health = self._next_calibration = -math.inf
 
@@ -75,7 +75,7 @@ class Daemon:
             self.pipeline = Pipeline(fusion, Recognizer(self.model, self.config.sensitivity))
             started.callback(self._store_calibration)
             started.callback(lambda: self._link.broker.stop() if self._link else None)
-            started.callback(self._rig.stop)
+            started.callback(self.rig.stop)
             self._control.start()
             started.callback(self._control.stop)
             started.callback(self._refuse_jobs)
@@ -92,10 +92,10 @@ class Daemon:
         """Wait for work, that long at most, and do it. Frames come first."""
         self._bell.wait(timeout)
         self._bell.clear()
-        if frames := self._rig.take():
+        if frames := self.rig.take():
             step = self.pipeline.push(frames)
             outcomes = [self._control.gesture(gesture) for gesture in step.gestures]
-            self._delays.add(self._clock() - self._rig.earliest_arrival)
+            self._delays.add(self._clock() - self.rig.earliest_arrival)
             self.history.saw(step.tracks)
             for gesture, outcome in zip(step.gestures, outcomes, strict=True):
                 self._report(gesture, outcome)
@@ -120,7 +120,7 @@ class Daemon:
 
     @property
     def scene(self) -> Scene | None:
-        return self._rig.scene
+        return self.rig.scene
 
     def call(self, job: Callable[[], T]) -> Future[T]:
         """Run a short job on the daemon's thread, between two frames."""
@@ -145,7 +145,7 @@ class Daemon:
             "cameras": self._cameras,
             "broker": self._link and self._link.status(),
             "uptime": round(self._clock()),
-            "gestures": self._gestures,
+            "gestures": self.gestures,
             "delay_ms": self._delays.milliseconds(),
         }
         own = filter(None, [self._state.problem, self._reload_problem])
@@ -165,7 +165,7 @@ class Daemon:
         self._control.hold(held)
 
     def _report(self, gesture: Gesture, outcomes: list[str]) -> None:
-        self._gestures += 1
+        self.gestures += 1
         # Automations are gesture control too, so they pause with the rules.
         if self._link and not (self._control.paused or self._held):
             self._link.gesture(gesture)
@@ -175,7 +175,7 @@ class Daemon:
     def _look(self, now: float) -> bool:
         """Take stock of cameras and people. True if there is news to publish."""
         self._next_look = now + TICK
-        self._cameras = self._rig.status()
+        self._cameras = self.rig.status()
         online = {name for name, camera in self._cameras.items() if camera["online"]}
         seen = sum(not online.isdisjoint(one.cameras) for one in self.pipeline.fusion.people())
         # A room is known to be empty only if every camera says so.
@@ -254,14 +254,14 @@ class Daemon:
 
     def _configure_parts(self) -> Callable[[], None]:
         """Returns the slow part, which stops and starts cameras."""
-        switch_cameras = self._rig.configure(self.config.cameras)
+        switch_cameras = self.rig.configure(self.config.cameras)
         self._look(self._clock())
         if self._link:
             self._link.configure(
                 self.config,
                 self.config.cameras,
                 self.model.gestures,
-                self._rig.mqtt_cameras(),
+                self.rig.mqtt_cameras(),
                 self._control.state_topics(),
             )
             self._link.show(self.status())

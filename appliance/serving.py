@@ -1,8 +1,6 @@
 """The daemon as a process: signals, systemd, the page, and giving up rather than going deaf."""
 
-import gc
 import logging
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,11 +11,10 @@ from appliance.daemon import Daemon
 from appliance.errors import ApplianceError
 from appliance.service.signals import STOP, Signal
 from appliance.service.systemd import Systemd
+from appliance.service.tuning import tune_the_interpreter
 from appliance.web.settings import WebSettings
 
 log = logging.getLogger(__name__)
-
-SWITCH_INTERVAL = 0.0005  # seconds for which a busy thread may keep a frame waiting
 
 
 def serve(config_path: Path, page_opened: Callable[[Future[str]], None] | None = None) -> None:
@@ -26,13 +23,12 @@ def serve(config_path: Path, page_opened: Callable[[Future[str]], None] | None =
     systemd = Systemd()
     deaths: list[threading.ExceptHookArgs] = []
     threading.excepthook = deaths.append
-    sys.setswitchinterval(SWITCH_INTERVAL)
     with ExitStack() as running:
         page = _Page(page_opened or _log_page)
         running.callback(page.close)
         daemon = running.enter_context(Daemon(config_path))
         running.callback(systemd.stopping)
-        _freeze_the_heap()
+        tune_the_interpreter()
         systemd.ready("running")
         log.info('"%s" is running, with %s', daemon.config.name, daemon.config_path)
         reloading: Future[None] | None = None
@@ -55,11 +51,6 @@ def serve(config_path: Path, page_opened: Callable[[Future[str]], None] | None =
                     systemd.ready("running; the last reload was refused, and the log says why")
                 reloading = None
         log.info("stopping")
-
-
-def _freeze_the_heap() -> None:
-    """A full collection of all that is imported would stall a frame for tens of milliseconds."""
-    gc.freeze()
 
 
 def _log_page(opening: Future[str]) -> None:
@@ -96,5 +87,5 @@ class _Page:
         page = Page(daemon)
         address = page.start()
         self._open.callback(page.stop)
-        _freeze_the_heap()
+        tune_the_interpreter()
         return address

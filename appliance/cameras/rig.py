@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -68,7 +67,7 @@ class Rig:
             with ThreadPoolExecutor() as pool:
                 list(pool.map(lambda name: old[name].camera.stop(), old.keys() - kept))
             for name in slots.keys() - kept:
-                slots[name].camera.start(partial(self._arrive, name))
+                slots[name].camera.start(self.arrive)
 
         return switch
 
@@ -78,6 +77,10 @@ class Rig:
     def mqtt_cameras(self) -> dict[str, MqttCamera]:
         cameras = ((name, slot.camera) for name, slot in self._slots.items())
         return {name: camera for name, camera in cameras if isinstance(camera, MqttCamera)}
+
+    def arrive(self, frame: Frame) -> None:
+        """The cameras' sink."""
+        self._inbox.put(frame.camera, (self._clock(), frame))
 
     def take(self) -> list[Frame]:
         """What has arrived, in time order, less what is stale, repeated or out of order."""
@@ -119,9 +122,6 @@ class Rig:
             "restarts": own.restarts,
             "problem": problem,
         }
-
-    def _arrive(self, name: str, frame: Frame) -> None:
-        self._inbox.put(name, (self._clock(), frame))
 
     def _camera(self, name: str, settings: CameraSettings) -> Camera:
         match settings.source:

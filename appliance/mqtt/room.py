@@ -40,7 +40,7 @@ class RoomLink:
         self._state_topics: Collection[str] = ()
         self._lanes: Collection[str] = ()
         self._announcement: dict[str, str] = {}
-        self._shown: dict[str, str] = {}
+        self._shown: dict[str, str | None] = {}  # None leaves a topic as it is
         self._owned: set[str] = set()  # retained topics, those of removed devices among them
         self._refused = self._oversized = 0
 
@@ -80,6 +80,7 @@ class RoomLink:
         """Bring every retained topic up to date."""
         topics, people = self._topics, health["people"]
         occupied = None if people is None else people > 0
+        before = self._shown
         self._shown = {
             topics("health"): json.dumps(health),
             topics("presence"): json.dumps({"occupied": occupied, "people": people}),
@@ -90,8 +91,11 @@ class RoomLink:
                 self._shown[topics(kind, name, "status")] = availability(part["online"])
         for name, device in health["devices"].items():
             for leaf in "level", "state":
-                if device[leaf] is not None:
-                    self._shown[topics("device", name, leaf)] = str(device[leaf])
+                topic = topics("device", name, leaf)
+                if device["state"] is None:  # what was last confirmed stands
+                    self._shown[topic] = before.get(topic)
+                elif device[leaf] is not None:
+                    self._shown[topic] = str(device[leaf])
         self._retain()
 
     def withdraw(self) -> None:
@@ -146,9 +150,10 @@ class RoomLink:
             self._announcement = {self._discovery.topic: self._discovery.payload()}
 
     def _retain(self) -> None:
-        current = self._announcement | self._shown
+        wanted = self._announcement | self._shown
+        current = {topic: text for topic, text in wanted.items() if text is not None}
         self._owned |= current.keys()
-        self.broker.retain(current | dict.fromkeys(self._owned - current.keys(), ""))
+        self.broker.retain(current | dict.fromkeys(self._owned - wanted.keys(), ""))
 
     def _receive(self, message: Message) -> None:
         if camera := self._cameras.get(message.topic):

@@ -63,10 +63,14 @@ class Command:
                 self.output += line
 
 
-def run_daemon(folder, tables, name="office", **options):
-    """`appliance run` on a config of these tables in the folder, without a page unless given."""
+def write_config(folder, tables, name="office"):
+    """A config of these tables, without a page unless they have one."""
     folder.mkdir(exist_ok=True)
     config = folder / "config.toml"
     page = "" if "[web]" in tables else NO_PAGE
     config.write_text(f'name = "{name}"\nstate_dir = "state"\n{tables}\n{page}')
-    return Command("run", "--config", config, **options)
+    return config
+
+
+def run_daemon(folder, tables, name="office", **options):
+    return Command("run", "--config", write_config(folder, tables, name), **options)

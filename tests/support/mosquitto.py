@@ -34,8 +34,6 @@ class Mosquitto:
         return self
 
     def __exit__(self, *_):
-        for listener in self._listeners:
-            listener.close()
         self.stop()
 
     @property
@@ -45,10 +43,12 @@ class Mosquitto:
 
     def start(self):
         program = shutil.which("mosquitto") or "/usr/sbin/mosquitto"
-        self.process = subprocess.Popen([program, "-c", self._config])
+        self.process = subprocess.Popen([program, "-c", self._config], stderr=subprocess.DEVNULL)
         wait_for(self._accepts)
 
     def stop(self):
+        while self._listeners:
+            self._listeners.pop().close()
         if self.process:
             self.process.kill()
             self.process.wait()

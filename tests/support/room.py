@@ -67,13 +67,10 @@ def acting(*names):
 
 
 class Actor:
-    """Plays the figure to a camera's topic in real time; between gestures it stands still.
-
-    `publish` may be replaced, as when the broker has restarted.
-    """
+    """Plays the figure to a camera's topic in real time; between gestures it stands still."""
 
     def __init__(self, publish, topic="appliance/office/camera/front/frame"):
-        self.publish, self._topic = publish, topic
+        self._publish, self._topic = publish, topic
         self._rest = acting("punch").frames("any")[0].bodies
         self._script = []
         self._stopping = threading.Event()
@@ -94,7 +91,7 @@ class Actor:
         t = time.monotonic()
         while not self._stopping.wait((t := t + 1 / 30) - time.monotonic()):
             bodies = self._script.pop(0) if self._script else self._rest
-            self.publish(self._topic, encode(Frame(t, "any", bodies)))
+            self._publish(self._topic, encode(Frame(t, "any", bodies)))
 
 
 def health(heard, room="office"):
