@@ -1,0 +1,101 @@
+"""People's skeletons from colour pictures. Distances are the network's guesses."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from appliance.skeleton import Body, Floats
+from appliance.vision.body import FROM_LANDMARKS, HEAD, HIPS, MAX_PEOPLE, SHOULDERS, sdk_body
+from appliance.vision.detector import Detector
+from appliance.vision.network import Crop, LandmarkNetwork, Landmarks, Picture
+
+_LONGEST_SIDE = 960  # pixels; the networks see 256 of them
+_LEAST_PRESENCE = _LEAST_VISIBILITY = 0.5
+_NEAREST, _FARTHEST = 0.5, 7.0  # metres; what looks smaller is a pattern or a photograph
+_TRUNK = [HEAD, *SHOULDERS, *HIPS]
+# Seconds.
+_DETECT_INTERVAL = 0.3
+_UNDETECTED_LIMIT = 10.0  # the landmark network can cling to a coat; the detector lets go
+_DISTANCE_SMOOTHING, _RELIEF_SMOOTHING = 0.5, 0.04  # guessed depths jitter
+
+
+@dataclass(slots=True, eq=False)
+class _Person:
+    id: int
+    crop: Crop
+    detected: float
+    confirmed: bool = False  # by a second detection
+    t: float = -math.inf
+    distance: float = 0.0
+    relief: Floats | float = 0.0  # each part's depth from the hips'
+
+
+class VideoTracker:
+    def __init__(self, weights: Path, field_of_view: float, mirrored: bool = False) -> None:
+        self._detector, self._network = Detector(weights), LandmarkNetwork(weights)
+        self._half_width = math.tan(math.radians(field_of_view) / 2)
+        self._mirrored = mirrored
+        self._people: list[_Person] = []
+        self._ids = itertools.count(1)
+        self._next_detection = -math.inf
+
+    def track(self, t: float, image: Picture) -> tuple[Body, ...]:
+        """`image` is BGR, as OpenCV delivers it."""
+        picture = self._prepared(image)
+        known, self._people, bodies = self._people, [], []
+        for person in known + self._newcomers(t, picture, known):
+            marks = self._network.locate(picture, person.crop)
+            person.crop = marks.next_crop
+            believed = marks.presence > _LEAST_PRESENCE and t - person.detected < _UNDETECTED_LIMIT
+            if believed and not any(_same(person.crop, other.crop) for other in self._people):
+                self._people.append(person)
+                body = self._body(person, t, marks, picture)
+                if person.confirmed and person.distance < _FARTHEST:
+                    bodies.append(body)
+        return tuple(bodies)
+
+    def _prepared(self, image: Picture) -> Picture:
+        if (scale := _LONGEST_SIDE / max(image.shape)) < 1:
+            image = cv2.resize(image, None, fx=scale, fy=scale)
+        return cv2.cvtColor(cv2.flip(image, 1) if self._mirrored else image, cv2.COLOR_BGR2RGB)
+
+    def _newcomers(self, t: float, picture: Picture, known: list[_Person]) -> list[_Person]:
+        if t < self._next_detection:
+            return []
+        self._next_detection = t + _DETECT_INTERVAL
+        found = []
+        for crop in self._detector.crops(picture):
+            if person := next((person for person in known if _same(crop, person.crop)), None):
+                person.detected, person.confirmed = t, True
+            elif len(known) + len(found) < MAX_PEOPLE:
+                found.append(_Person(next(self._ids), crop, t))
+        return found
+
+    def _body(self, person: _Person, t: float, marks: Landmarks, picture: Picture) -> Body:
+        size = np.array(picture.shape[1::-1])
+        pixels, metres = FROM_LANDMARKS @ marks.pixels, FROM_LANDMARKS @ marks.metres
+        rays = (pixels - size / 2) * (2 * self._half_width / size.max())
+        # A trunk that is so many metres in size, and looks so large, is this far away.
+        spreads = [np.linalg.norm(points[_TRUNK, :2].std(axis=0)) for points in (metres, rays)]
+        distance = float(np.clip(spreads[0] / (spreads[1] + 1e-6), _NEAREST, 2 * _FARTHEST))
+
+        def share(smoothing: float) -> float:
+            return 1 - math.exp((person.t - t) / smoothing)
+
+        person.distance += share(_DISTANCE_SMOOTHING) * (distance - person.distance)
+        person.relief += share(_RELIEF_SMOOTHING) * (metres[:, 2] - person.relief)
+        person.t = t
+        depth = np.broadcast_to(person.distance + person.relief, len(rays))
+        inside = ((pixels >= 0) & (pixels < size)).all(axis=1)
+        seen = inside & (FROM_LANDMARKS @ marks.visibility > _LEAST_VISIBILITY)
+        return sdk_body(person.id, np.column_stack([rays * person.distance, depth]), seen)
+
+
+def _same(one: Crop, other: Crop) -> bool:
+    """Whether two crops hold one person: near enough across the body, and roughly so along it."""
+    side = max(one.side, other.side)
+    return abs(one.x - other.x) < 0.1 * side and abs(one.y - other.y) < 0.3 * side

@@ -1,0 +1,142 @@
+/* A stand-in for Kinect10.dll with the ABI of the SDK 1.8's headers, for Linux and Windows.
+ *
+ * KINECT_SENSORS    how many are plugged in (1)
+ * KINECT_FAIL       "Function:code" makes that function return that hexadecimal code
+ * KINECT_UNPLUG_AT  the frame after which the sensor is gone
+ */
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifdef _WIN32
+#define CALL __stdcall
+#define EXPORT __declspec(dllexport)
+#else
+#define CALL
+#define EXPORT
+#endif
+
+enum { S_OK, S_FALSE };
+#define E_INVALID_ARGUMENT 0x80070057
+#define E_NO_FRAME 0x83010001
+#define E_NOT_CONNECTED 0x83010014
+#define E_NOT_READY 0x83010015
+#define E_BAD_INDEX 0x83010585
+
+typedef int32_t Result;
+typedef struct { float x, y, z, w; } Vector4;
+
+typedef struct {
+    int32_t tracking;
+    uint32_t id, enrolment, user;
+    Vector4 position, joints[20];
+    int32_t states[20];
+    uint32_t clipped;
+} Skeleton;
+
+typedef struct {
+    int64_t milliseconds;
+    uint32_t number, flags;
+    Vector4 floor, gravity;
+    Skeleton skeletons[6];
+} Frame;
+
+_Static_assert(sizeof(Skeleton) == 436 && sizeof(Frame) == 2664, "the documented sizes");
+
+typedef struct {
+    void **table;
+    int index, initialised, tracking, seated, calls, number;
+} Sensor;
+
+EXPORT int references, running; /* for tests to see that all was given back */
+
+static long setting(const char *name, long otherwise) {
+    return getenv(name) ? atol(getenv(name)) : otherwise;
+}
+
+static Result failure(const char *function) {
+    const char *fail = getenv("KINECT_FAIL");
+    size_t length = strlen(function);
+    if (!fail || strncmp(fail, function, length) || fail[length] != ':') return S_OK;
+    return (Result)strtoul(fail + length + 1, NULL, 16);
+}
+
+static uint32_t CALL release(Sensor *sensor) {
+    free(sensor);
+    return --references;
+}
+
+static Result CALL initialize(Sensor *sensor, uint32_t flags) {
+    if (flags != 0x8) return E_INVALID_ARGUMENT; /* skeletons, and above all no colour */
+    if (failure("Initialize")) return failure("Initialize");
+    sensor->initialised = 1;
+    running++;
+    return S_OK;
+}
+
+static void CALL shut_down(Sensor *sensor) { running -= sensor->initialised; }
+
+static Result CALL enable_tracking(Sensor *sensor, void *event, uint32_t flags) {
+    if (!sensor->initialised) return E_NOT_READY;
+    if (event || flags & ~0x4u) return E_INVALID_ARGUMENT;
+    sensor->tracking = 1;
+    sensor->seated = flags & 0x4;
+    return failure("TrackingEnable");
+}
+
+static Result CALL status(Sensor *sensor) {
+    if (sensor->number >= setting("KINECT_UNPLUG_AT", INT32_MAX)) return E_NOT_CONNECTED;
+    return failure("Status");
+}
+
+/* Both kinds of time-out come between frames, and every tenth frame is missed. */
+static Result CALL next_frame(Sensor *sensor, uint32_t wait, Frame *frame) {
+    if (!sensor->tracking || !wait) return E_NOT_READY;
+    if (failure("GetNextFrame")) return failure("GetNextFrame");
+    memset(frame, 0xFF, sizeof *frame);
+    usleep(11000);
+    if (status(sensor) || ++sensor->calls % 3 == 1) return E_NO_FRAME;
+    if (sensor->calls % 3 == 2) return S_FALSE;
+
+    memset(frame, 0, sizeof *frame);
+    sensor->number += sensor->number % 10 == 9 ? 2 : 1;
+    frame->number = sensor->number;
+    frame->milliseconds = 5000000000LL + 33 * sensor->number;
+    frame->skeletons[0] = (Skeleton){.tracking = 1, .id = 99}; /* a position only */
+    for (int person = 0; person < 2; person++) {
+        Skeleton *skeleton = &frame->skeletons[2 + 3 * person];
+        skeleton->tracking = 2;
+        skeleton->id = 10 * sensor->index + 1 + person;
+        for (int joint = 0; joint < 20; joint++) {
+            skeleton->joints[joint] = (Vector4){person, joint / 16.0f, 2.5f, 1};
+            skeleton->states[joint] = sensor->seated && (joint < 2 || joint > 11) ? 0 : 2;
+        }
+        skeleton->states[7] = 1;
+    }
+    return S_OK;
+}
+
+static const wchar_t *CALL connection_id(Sensor *sensor) {
+    return sensor->index ? L"USB\\VID_045E&PID_02C2\\5&b&0&2" : L"USB\\VID_045E&PID_02C2\\5&a&0&1";
+}
+
+static void *table[34] = {
+    [2] = release, [3] = initialize, [4] = shut_down, [16] = enable_tracking,
+    [19] = next_frame, [23] = connection_id, [26] = status,
+};
+
+EXPORT Result CALL NuiGetSensorCount(int *count) {
+    *count = setting("KINECT_SENSORS", 1);
+    return failure("GetSensorCount");
+}
+
+EXPORT Result CALL NuiCreateSensorByIndex(int index, Sensor **sensor) {
+    if (index < 0 || index >= setting("KINECT_SENSORS", 1)) return E_BAD_INDEX;
+    if (failure("CreateSensorByIndex")) return failure("CreateSensorByIndex");
+    *sensor = malloc(sizeof **sensor);
+    **sensor = (Sensor){.table = table, .index = index};
+    references++;
+    return S_OK;
+}
