@@ -5,7 +5,9 @@ import numpy as np
 from appliance.errors import ApplianceError
 from appliance.figure.actor import FPS, Actor
 from appliance.figure.everyday import ARM_ACTIVITIES
-from appliance.figure.gestures import ARM_GESTURES, STANDING_GESTURES, UNTAUGHT_GESTURES
+from appliance.figure.footwork import STANDING_GESTURES
+from appliance.figure.gestures import ARM_GESTURES, UNTAUGHT_GESTURES
+from appliance.figure.lookalikes import LOOKALIKES
 from appliance.figure.postures import SEATED_ACTIVITIES, STANDING_ACTIVITIES
 from appliance.names import suggestion
 from appliance.recording import Label
@@ -14,7 +16,7 @@ from appliance.skeleton import JOINT_COUNT, TRACKED, Track
 __all__ = ["EVERYDAY", "FPS", "GESTURES", "UNTAUGHT", "perform"]
 
 _GESTURES = ARM_GESTURES | STANDING_GESTURES
-_EVERYDAY = ARM_ACTIVITIES | STANDING_ACTIVITIES | SEATED_ACTIVITIES
+_EVERYDAY = ARM_ACTIVITIES | LOOKALIKES | STANDING_ACTIVITIES | SEATED_ACTIVITIES
 _PLAYS = _GESTURES | UNTAUGHT_GESTURES | _EVERYDAY
 GESTURES = tuple(_GESTURES)
 UNTAUGHT = tuple(UNTAUGHT_GESTURES)

@@ -44,7 +44,9 @@ FOLDED = arm(-0.27, -0.2, 0.16, flare=0.6)
 CLASPED = arm(-0.13, -0.46, 0.17, flare=0.8)
 IN_POCKET = arm(0.0, -0.49, 0.06, flare=1.2)
 HOLDING = arm(-0.06, -0.27, 0.28)
-HALFWAY = arm(0.07, -0.02, 0.33, flare=0.6)  # between a low hand and a high one
+_HALFWAY = arm(0.07, -0.02, 0.33, flare=0.6)  # between a low hand and a high one
+NAPE = arm(-0.11, 0.22, -0.08, elbow=(1, 0.3, 0.3))
+GUARD = arm(-0.05, 0.02, 0.22, flare=0.3)
 ON_DESK = arm(-0.04, -0.29, 0.36)
 ON_LAP = arm(-0.04, -0.41, 0.27)
 ON_ARMREST = arm(0.11, -0.31, 0.27)
@@ -64,6 +66,7 @@ class Actor:
         self.t = 0.0
         self.stroke_end = 0.0
         self.left_handed = self.chance(0.4)
+        self.fluent = self.chance(0.5)  # runs lead-in, stroke and return together
         self._pace = self.pick(1, 0.8, 1.3)
         self._flow = self.pick(0.3, 0.15, 0.45)
         self._steps: list[tuple[float, float]] = []
@@ -115,6 +118,25 @@ class Actor:
         seconds *= self._pace * self.between(0.9, 1.1)
         self._step(seconds, self._flow * min(seconds, 0.6), targets)
 
+    def glide(self, seconds: float, **targets: Target) -> None:
+        """A move on the way to or from what matters. The fluent hurry it, and cut its corners."""
+        if not self.fluent:
+            return self.move(seconds, **targets)
+        seconds *= self._pace * self.between(0.55, 0.8)
+        return self._step(seconds, 0.65 * min(seconds, 0.4), targets)
+
+    def reach(self, **targets: Arm | float) -> None:
+        """An everyday move, by way of the chest if a hand has far to rise or fall."""
+        hands = {side: pose for side, pose in targets.items() if isinstance(pose, tuple)}
+        if far := [side for side, pose in hands.items() if abs(pose[1] - self.now(side)[1]) > 0.48]:
+            self.glide(self.between(0.35, 0.6), **{side: self.near(_HALFWAY, 0.07) for side in far})
+        self.glide(self.between(0.45, 0.75) if far else self.between(0.55, 1.1), **targets)
+
+    def fidget(self, seconds: float, spread: float, beat: float, **arms: Arm) -> None:
+        for _ in range(max(1, round(seconds * self.between(0.5, 1.5) / beat))):
+            poses = {side: self.near(pose, spread) for side, pose in arms.items()}
+            self.move(beat * self.between(0.7, 1.4), **poses)
+
     def follow(self, seconds: float, keyframes: Sequence[dict[str, Target]]) -> None:
         """Pass through keyframes without slowing at any."""
         each = seconds * self._pace / len(keyframes)
@@ -124,14 +146,17 @@ class Actor:
     def wait(self, seconds: float) -> None:
         self.t += seconds
 
+    def hesitate(self, seconds: float) -> None:
+        self.wait(0 if self.fluent else seconds)
+
     def end_stroke(self) -> None:
         self.stroke_end = self.t
 
     def relax(self) -> None:
         """Back to rest, by way of the chest for a hand that is raised."""
         if raised := [side for side in ("right", "left") if self.now(side)[1] > 0.17]:
-            self.move(0.5, **{side: self.near(HALFWAY, 0.07) for side in raised})
-        self.move(self.pick(0.6, 0.4, 0.95), **self.rest)
+            self.glide(0.5, **{side: self.near(_HALFWAY, 0.07) for side in raised})
+        self.glide(self.pick(0.6, 0.5, 0.95), **self.rest)
 
     def joints(self) -> Floats:
         """Everything played so far, (n, 20, 3) at FPS."""

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from appliance.figure.actor import (
     FOLDED,
-    HALFWAY,
     HANGING,
     HOLDING,
+    NAPE,
     ON_DESK,
     ON_HIP,
     Actor,
@@ -19,23 +19,8 @@ _MOUTH = arm(-0.13, 0.15, 0.15)
 _EYES = arm(-0.11, 0.27, 0.13)
 _EAR = arm(-0.05, 0.22, 0.06, elbow=(0.5, -1, 0.8))
 _CROWN = arm(-0.09, 0.37, 0.0, elbow=(1, 0, 0.4))
-_NAPE = arm(-0.11, 0.22, -0.08, elbow=(1, 0.3, 0.3))
 _BEFORE_CHEST = arm(-0.11, -0.12, 0.29)
 _FAR_SHOULDER = arm(-0.3, 0.0, 0.12, elbow=(0, -1, 0.8))
-
-
-def _fidget(a: Actor, seconds: float, spread: float, beat: float, **arms: Arm) -> None:
-    for _ in range(max(1, round(seconds * a.between(0.5, 1.5) / beat))):
-        poses = {side: a.near(pose, spread) for side, pose in arms.items()}
-        a.move(beat * a.between(0.7, 1.4), **poses)
-
-
-def _reach(a: Actor, **targets: Arm | float) -> None:
-    """An unhurried move, by way of the chest if a hand has far to rise or fall."""
-    hands = {side: pose for side, pose in targets.items() if isinstance(pose, tuple)}
-    if far := [side for side, pose in hands.items() if abs(pose[1] - a.now(side)[1]) > 0.48]:
-        a.move(a.between(0.35, 0.6), **{side: a.near(HALFWAY, 0.07) for side in far})
-    a.move(a.between(0.45, 0.75) if far else a.between(0.55, 1.1), **targets)
 
 
 def _somewhere(a: Actor) -> Arm:
@@ -43,47 +28,47 @@ def _somewhere(a: Actor) -> Arm:
 
 
 def _type(a: Actor) -> None:
-    _reach(a, right=ON_DESK, left=ON_DESK, nod=0.2)
-    _fidget(a, 3, 0.025, 0.2, right=ON_DESK, left=ON_DESK)
+    a.reach(right=ON_DESK, left=ON_DESK, nod=0.2)
+    a.fidget(3, 0.025, 0.2, right=ON_DESK, left=ON_DESK)
 
 
 def _use_mouse(a: Actor) -> None:
     mouse = a.near(arm(0.16, -0.29, 0.36), 0.05)
     for _ in range(a.count(1, 1, 2)):
-        _fidget(a, 1, 0.02, 0.4, right=ON_DESK, left=ON_DESK)
-        _fidget(a, 2, 0.05, 0.45, right=mouse)
+        a.fidget(1, 0.02, 0.4, right=ON_DESK, left=ON_DESK)
+        a.fidget(2, 0.05, 0.45, right=mouse)
 
 
 def _phone(a: Actor) -> None:
-    _reach(a, right=a.choose(arm(0.02, -0.47, 0.04, 1.5), _somewhere(a)))
-    _reach(a, right=a.near(_BEFORE_CHEST), nod=0.35)
+    a.reach(right=a.choose(arm(0.02, -0.47, 0.04, 1.5), _somewhere(a)))
+    a.reach(right=a.near(_BEFORE_CHEST), nod=0.35)
     both = {"left": _BEFORE_CHEST} if a.chance(0.5) else {}
-    _fidget(a, 1.2, 0.015, 0.5, right=_BEFORE_CHEST, **both)
+    a.fidget(1.2, 0.015, 0.5, right=_BEFORE_CHEST, **both)
     if not a.chance(0.3):
-        _reach(a, right=a.near(_EAR), nod=0, tilt=0.06)
-        _fidget(a, 2, a.pick(0.02, 0, 0.15), 0.6, left=a.choose(HANGING, HOLDING))
+        a.reach(right=a.near(_EAR), nod=0, tilt=0.06)
+        a.fidget(2, a.pick(0.02, 0, 0.15), 0.6, left=a.choose(HANGING, HOLDING))
 
 
 def _drink(a: Actor) -> None:
     cup = _somewhere(a)
-    _reach(a, right=cup)
+    a.reach(right=cup)
     for _ in range(a.count(1, 1, 2)):
-        _reach(a, right=a.near(_MOUTH))
+        a.reach(right=a.near(_MOUTH))
         a.move(0.5, right=a.near(arm(-0.12, 0.23, 0.16, a.between(0.5, 2))), nod=-0.3)
         a.wait(a.between(0.3, 1.4))
-        _reach(a, right=a.choose(cup, HOLDING), nod=0)
+        a.reach(right=a.choose(cup, HOLDING), nod=0)
 
 
 def _eat(a: Actor) -> None:
     for _ in range(a.count(2, 2, 4)):
-        _fidget(a, 0.9, 0.04, 0.45, right=ON_DESK, left=HOLDING)
+        a.fidget(0.9, 0.04, 0.45, right=ON_DESK, left=HOLDING)
         a.move(a.between(0.5, 0.9), right=a.near(_MOUTH), lean=a.between(0.05, 0.25))
         a.wait(a.between(0.1, 0.6))
 
 
 def _read(a: Actor) -> None:
     page = a.near(a.choose(arm(0, -0.15, 0.32), ON_DESK), 0.05)
-    _reach(a, right=page, left=page, nod=0.35)
+    a.reach(right=page, left=page, nod=0.35)
     for _ in range(a.count(1, 1, 3)):
         a.wait(a.between(0.4, 1.5))
         a.move(0.35, right=arm(-0.12, page[1] + a.between(0.04, 0.12), page[2]))
@@ -95,8 +80,8 @@ def _touch(*places: Arm, rub: float, both: float = 0.0) -> Callable[[Actor], Non
     def play(a: Actor) -> None:
         place = a.near(a.choose(*places))
         arms = dict.fromkeys(("right", "left") if a.chance(both) else ("right",), place)
-        _reach(a, **arms)
-        _fidget(a, a.pick(1.2, 0.2, 2), rub, a.between(0.14, 0.4), **arms)
+        a.reach(**arms)
+        a.fidget(a.pick(1.2, 0.2, 2), rub, a.between(0.14, 0.4), **arms)
 
     return play
 
@@ -104,7 +89,7 @@ def _touch(*places: Arm, rub: float, both: float = 0.0) -> Callable[[Actor], Non
 def _settle(*poses: Arm, lean: float = 0.0) -> Callable[[Actor], None]:
     def play(a: Actor) -> None:
         pose = a.choose(*poses)
-        _reach(a, right=a.near(pose), left=a.near(pose), lean=lean * a.between(0.2, 1.5))
+        a.reach(right=a.near(pose), left=a.near(pose), lean=lean * a.between(0.2, 1.5))
         a.wait(a.between(1, 3))
 
     return play
@@ -113,8 +98,8 @@ def _settle(*poses: Arm, lean: float = 0.0) -> Callable[[Actor], None]:
 def _smooth_hair(a: Actor) -> None:
     sides = ("right", "left") if a.chance(0.3) else ("right",)
     for _ in range(a.count(1, 1, 2)):
-        _reach(a, **{side: a.near(_EYES) for side in sides})
-        for place in (_CROWN, _NAPE):
+        a.reach(**{side: a.near(_EYES) for side in sides})
+        for place in (_CROWN, NAPE):
             a.move(a.between(0.3, 0.6), **{side: a.near(place) for side in sides})
 
 
@@ -139,21 +124,21 @@ def _point(a: Actor) -> None:
     bearing, reach = a.pick(0.5, -0.5, 1.4), a.between(0.45, 0.56)
     aim = arm(reach * math.sin(bearing), a.between(-0.2, 0.2), reach * math.cos(bearing))
     a.move(a.between(0.7, 1.2), right=aim, twist=-0.2 * bearing)
-    _fidget(a, 1.2, 0.025, 0.5, right=aim)
+    a.fidget(1.2, 0.025, 0.5, right=aim)
 
 
 def _reach_shelf(a: Actor) -> None:
     shelf = arm(a.between(-0.1, 0.2), a.between(0.1, 0.45), a.between(0.33, 0.45))
     sides = ("right", "left") if shelf[1] < 0.27 and a.chance(0.4) else ("right",)
-    _reach(a, **dict.fromkeys(sides, shelf), nod=-0.3)
-    _fidget(a, 0.9, 0.03, 0.4, **dict.fromkeys(sides, shelf))
-    _reach(a, **dict.fromkeys(sides, a.near(HOLDING)), nod=0.2)
+    a.reach(**dict.fromkeys(sides, shelf), nod=-0.3)
+    a.fidget(0.9, 0.03, 0.4, **dict.fromkeys(sides, shelf))
+    a.reach(**dict.fromkeys(sides, a.near(HOLDING)), nod=0.2)
 
 
 def _reach_across(a: Actor) -> None:
     for _ in range(a.count(2, 1, 3)):
         thing = _somewhere(a)
-        _reach(a, right=thing, lean=a.between(0.05, 0.45), tilt=0.4 * thing[0], twist=-thing[0])
+        a.reach(right=thing, lean=a.between(0.05, 0.45), tilt=0.4 * thing[0], twist=-thing[0])
         a.wait(a.between(0.1, 0.6))
 
 
@@ -162,57 +147,58 @@ def _hand_over(a: Actor) -> None:
     offered = arm(a.between(-0.15, 0.2), a.between(-0.28, -0.05), a.between(0.45, 0.54))
     for pose in (HOLDING, offered, HOLDING):
         lean = a.between(0.05, 0.25) if pose is offered else 0
-        _reach(a, **dict.fromkeys(sides, a.near(pose)), lean=lean)
+        a.reach(**dict.fromkeys(sides, a.near(pose)), lean=lean)
         a.wait(a.between(0.1, 0.9))
 
 
 def _shake_hands(a: Actor) -> None:
     up, ahead = a.between(-0.34, -0.2), a.between(0.36, 0.48)
-    _reach(a, right=arm(-0.1, up, ahead), lean=0.12, twist=0.15)
+    a.reach(right=arm(-0.1, up, ahead), lean=0.12, twist=0.15)
     for shake in range(a.count(4, 3, 8)):
         a.move(0.18, right=arm(-0.1, up + (-1) ** shake * a.between(0.02, 0.06), ahead))
 
 
 def _write_on_board(a: Actor) -> None:
     up, ahead = a.between(0, 0.35), a.between(0.3, 0.42)
+    beat, size = a.pick(0.225, 0.12, 0.28), a.pick(0.025, 0.02, 0.06)
     for line in range(a.count(1, 1, 2)):
         out = a.between(-0.25, 0)
-        _reach(a, right=arm(out, up - 0.1 * line, ahead))
+        a.reach(right=arm(out, up - 0.1 * line, ahead))
         for letter in range(a.count(10, 6, 16)):
             pen = arm(out + 0.025 * letter, up - 0.1 * line, ahead)
-            a.move(a.between(0.15, 0.3), right=a.near(pen, 0.025))
+            a.move(beat * a.between(0.7, 1.3), right=a.near(pen, size))
 
 
 def _wipe_desk(a: Actor) -> None:
     cloth = a.near(arm(0, -0.37, 0.36))
-    _reach(a, right=cloth, lean=a.between(0.15, 0.45))
+    a.reach(right=cloth, lean=a.between(0.15, 0.45))
     for stroke in range(a.count(5, 3, 8)):
         out = (-1) ** stroke * a.between(0.06, 0.18)
         a.move(a.between(0.3, 0.5), right=a.near(arm(out, cloth[1], cloth[2])))
 
 
 def _put_on_jacket(a: Actor) -> None:
-    _reach(a, right=a.near(HOLDING), left=a.near(_BEFORE_CHEST))
+    a.reach(right=a.near(HOLDING), left=a.near(_BEFORE_CHEST))
     for one, other in (("right", "left"), ("left", "right")):
-        _reach(a, **{one: a.near(ON_HIP, 0.05), other: a.near(_FAR_SHOULDER)})
+        a.reach(**{one: a.near(ON_HIP, 0.05), other: a.near(_FAR_SHOULDER)})
         sleeve = arm(a.between(0.3, 0.45), a.between(-0.42, -0.1), a.between(0, 0.2), flare=0)
         a.move(a.between(0.55, 0.9), **{one: sleeve}, twist=a.between(-0.3, 0.3))
     for pose in (arm(-0.08, 0.05, 0.14), arm(-0.14, -0.38, 0.17), _BEFORE_CHEST):
-        _reach(a, right=a.near(pose), left=a.near(pose), twist=0)
+        a.reach(right=a.near(pose), left=a.near(pose), twist=0)
 
 
 def _check_watch(a: Actor) -> None:
     watch = a.near(arm(-0.17, -0.1, 0.28, flare=2), 0.05)
     a.move(a.between(0.45, 0.8), left=watch, nod=0.4)
     if a.chance(0.4):
-        _reach(a, right=a.near(_BEFORE_CHEST))
+        a.reach(right=a.near(_BEFORE_CHEST))
     a.wait(a.between(0.5, 1.5))
 
 
 def _rub_hands(a: Actor) -> None:
     hands = a.near(arm(-0.14, -0.24, 0.25))
-    _reach(a, right=hands, left=hands)
-    _fidget(a, 2, 0.025, 0.25, right=hands, left=hands)
+    a.reach(right=hands, left=hands)
+    a.fidget(2, 0.025, 0.25, right=hands, left=hands)
 
 
 def _wander(a: Actor) -> None:
@@ -233,13 +219,13 @@ ARM_ACTIVITIES: dict[str, Callable[[Actor], None]] = {
     "drink": _drink,
     "eat": _eat,
     "read": _read,
-    "scratch_head": _touch(_CROWN, _NAPE, _EAR, rub=0.025),
+    "scratch_head": _touch(_CROWN, NAPE, _EAR, rub=0.025),
     "touch_face": _touch(_MOUTH, _EYES, rub=0.015, both=0.25),
     "scratch_shoulder": _touch(_FAR_SHOULDER, FOLDED, rub=0.035),
     "smooth_hair": _smooth_hair,
     "fold_arms": _settle(FOLDED, lean=-0.05),
     "hands_on_hips": _settle(ON_HIP, arm(-0.1, -0.42, -0.15, flare=2)),
-    "hands_behind_head": _settle(_NAPE, _CROWN, lean=-0.2),
+    "hands_behind_head": _settle(NAPE, _CROWN, lean=-0.2),
     "chin_on_hands": _settle(_MOUTH, lean=0.25),
     "talk": _talk,
     "shrug": _shrug,

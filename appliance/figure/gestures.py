@@ -1,13 +1,12 @@
-"""The fourteen gestures, each in the many ways that people do it."""
+"""Gestures of the arms, each in the many ways that people do it."""
 
+import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from appliance.figure.actor import FOOT_DOWN, Actor, Arm, Target, arm
+from appliance.figure.actor import GUARD, Actor, Arm, Target, arm
 from appliance.figure.kinematics import FOREARM, HAND, MIDLINE, UPPER_ARM
-
-_GUARD = arm(-0.05, 0.02, 0.22, flare=0.3)
 
 
 def _aimed(outward: float, rise: float, reach: float, flare: float = 0.4) -> Arm:
@@ -39,9 +38,23 @@ def _waving(a: Actor, high: bool) -> Callable[[float], Arm]:
     return pose
 
 
+def _sweeping(a: Actor) -> Callable[[float], Arm]:
+    """The whole arm, from over the head or past it, down to about the shoulder's level."""
+    inner, outer = a.between(-0.65, -0.05), a.between(0.8, 1.65)
+    bent, ahead = a.between(0.42, 0.56), a.between(0.06, 0.28)
+
+    def pose(side: float) -> Arm:
+        share = (side + 1) / 2
+        angle, reach = inner + share * (outer - inner), bent + share * (0.56 - bent)
+        return arm(reach * math.sin(angle), reach * math.cos(angle), ahead, elbow=(1, -0.6, 0.1))
+
+    return pose
+
+
 def _wave(a: Actor, both: bool) -> None:
     high = not a.chance(0.45) if both else a.chance(0.3)
-    pose = _waving(a, high)
+    sweeping = a.chance(0.35 if both else 0.2)
+    pose = _sweeping(a) if sweeping else _waving(a, high)
     together = -1 if a.chance(0.2) else 1  # -1: like windscreen wipers
 
     def arms(side: float) -> dict[str, Target]:
@@ -49,10 +62,12 @@ def _wave(a: Actor, both: bool) -> None:
         return {"right": pose(side), **left}
 
     side = a.choose(1, -1)
-    _lift(a, both, a.between(0.12, 0.3) if high else a.between(0.02, 0.2))
+    _lift(a, both, a.between(0.12, 0.3) if high or sweeping else a.between(0.02, 0.2))
     a.move(0.3, **arms(0.6 * side), tilt=0 if both else a.between(-0.08, 0))
     beat = a.pick(0.36, 0.24, 0.5) if high else a.pick(0.3, 0.17, 0.42)
-    for _ in range(a.count(6, 3, 10)):
+    if sweeping:
+        beat = a.between(0.33, 0.6)
+    for _ in range(a.count(6, 3, 6 if sweeping else 10)):
         side = -side
         a.move(beat, **arms(side * a.pick(1, 0.8, 1.1)))
     a.end_stroke()
@@ -61,34 +76,45 @@ def _wave(a: Actor, both: bool) -> None:
 def _lift(a: Actor, both: bool, out: float) -> None:
     """Halfway between rest and a raised hand."""
     halfway = arm(out, -0.12, a.between(0.25, 0.42))
-    a.move(0.28, **dict.fromkeys(("right", "left") if both else ("right",), halfway))
+    a.glide(0.28, **dict.fromkeys(("right", "left") if both else ("right",), halfway))
 
 
-def _strike(a: Actor, outward: float, ready: Arm, **body: Target) -> None:
-    guard = {"left": a.near(_GUARD, 0.05)} if a.chance(0.35) else {}
-    a.move(a.pick(0.45, 0.28, 0.6), right=ready, twist=a.between(-0.3, 0), **guard)
-    a.wait(a.choose(0.15, 0, 0, a.between(0, 0.6)))
-    fist = _aimed(outward, a.pick(0.05, -0.2, 0.3), a.pick(0.59, 0.545, 0.62), a.between(0.3, 1.5))
-    a.move(a.pick(0.17, 0.11, 0.26), right=fist, **body)
+def _strike(a: Actor, outward: float, ready: Arm, sides: Sequence[str], **body: float) -> None:
+    """One blow for each of `sides`."""
+    guard = {"left": a.near(GUARD, 0.05)} if "left" in sides or a.chance(0.35) else {}
+    a.glide(a.pick(0.45, 0.33, 0.6), right=ready, twist=a.between(-0.3, 0), **guard)
+    a.hesitate(a.choose(0.15, 0, 0, a.between(0, 0.6)))
+    sloppy = a.chance(0.25)  # short, and a little hooked
+    reach = a.between(0.47, 0.54) if sloppy else a.pick(0.59, 0.545, 0.62)
+    rise, flare = a.pick(0.05, -0.2, 0.3), a.between(0.3, 1.5) + sloppy
+    fist = _aimed(outward - 0.15 * sloppy, rise, reach, flare)
+    twist, seconds = body.pop("twist"), a.pick(0.17, 0.11, 0.26)
+    for before, side in itertools.pairwise(["", *sides]):
+        if before:
+            a.wait(a.between(0.04, 0.15))
+            a.move(0.25 if before == side else 0.12, **{before: a.near(GUARD)}, twist=0)
+        a.move(seconds, **{side: fist}, twist=twist if side == "right" else -twist, **body)
     a.end_stroke()
-    held = a.chance(0.35)
-    a.wait(a.between(0.3, 1.3) if held else a.pick(0.12, 0, 0.2))
+    held = not a.fluent and a.chance(0.5)
+    a.wait(a.between(0.3, 1.3) if held else a.pick(0.12, 0.03, 0.15))
     if not a.chance(0.6 if held else 0.15):
-        a.move(a.pick(0.25, 0.18, 0.45), right=a.near(ready), twist=0)
-        a.wait(a.pick(0.05, 0, 0.3))
+        a.move(a.pick(0.25, 0.18, 0.4), **{sides[-1]: a.near(ready)}, twist=0)
+        a.hesitate(a.pick(0.05, 0, 0.3))
 
 
 def _punch(a: Actor) -> None:
     at_hip, at_chest = arm(0.03, -0.26, 0.07, elbow=(0.3, -0.3, -1)), arm(0.03, -0.07, 0.16)
-    ready = a.near(a.choose(_GUARD, _GUARD, at_chest, at_chest, at_hip), 0.04)
-    lean = a.now("lean")[0] + a.pick(0.08, 0, 0.2)
-    _strike(a, a.pick(-0.1, -0.35, 0.12), ready, twist=a.pick(0.35, 0.05, 0.6), lean=lean)
+    ready = a.near(a.choose(GUARD, GUARD, at_chest, at_chest, at_hip), 0.04)
+    blows = a.count(2, 2, 3) if a.chance(0.25) else 1
+    sides = a.choose(["right", "left", "right"], ["right", "left", "right"], ["right"] * 3)[:blows]
+    body = {"twist": a.pick(0.35, 0.05, 0.6), "lean": a.now("lean")[0] + a.pick(0.08, 0, 0.2)}
+    _strike(a, a.pick(-0.1, -0.35, 0.12), ready, sides, **body)
 
 
 def _side_punch(a: Actor) -> None:
-    ready = a.near(a.choose(arm(-0.03, -0.03, 0.19, 0.9), arm(-0.15, -0.05, 0.2, 2), _GUARD), 0.04)
+    ready = a.near(a.choose(arm(-0.03, -0.03, 0.19, 0.9), arm(-0.15, -0.05, 0.2, 2), GUARD), 0.04)
     body = {"twist": a.between(-0.3, 0.05), "tilt": a.pick(0.06, -0.03, 0.15)}
-    _strike(a, a.pick(1.5, 1.15, 1.7), ready, **body)
+    _strike(a, a.pick(1.5, 1.15, 1.7), ready, ["right"], **body)
 
 
 def _throw(a: Actor) -> None:
@@ -96,13 +122,13 @@ def _throw(a: Actor) -> None:
     out, lean = a.pick(0.12, 0.02, 0.28), a.now("lean")[0]
     cocked = arm(out, a.pick(0.28, 0.16, 0.42), a.pick(-0.1, -0.24, 0.08), elbow=(1, -0.1, 0.5))
     a.move(a.pick(0.4, 0.28, 0.6), right=cocked, twist=a.between(-0.6, -0.1), lean=lean - 0.06)
-    a.wait(a.pick(0.08, 0, 0.35))
+    a.hesitate(a.pick(0.08, 0, 0.35))
     release = _aimed(a.between(0, 0.35), a.pick(0.75, 0.5, 1.0), a.between(0.5, 0.58), 0.9)
     through = _aimed(a.between(-0.5, 0.1), a.pick(-0.3, -0.8, 0.25), 0.56)
     body = {"twist": a.between(0.1, 0.5), "lean": lean + a.pick(0.15, 0, 0.35)}
     a.follow(a.pick(0.3, 0.22, 0.44), [{"right": release, "twist": 0}, {"right": through, **body}])
     a.end_stroke()
-    a.wait(a.pick(0.1, 0, 0.4))
+    a.hesitate(a.pick(0.1, 0, 0.4))
 
 
 def _swipe(a: Actor, rightward: bool) -> None:
@@ -117,11 +143,11 @@ def _swipe(a: Actor, rightward: bool) -> None:
         hand = _aimed(bearing, rise + slope * (2 * share - 1), reach, flare)
         return {"right": hand, "twist": -twist * bearing}
 
-    a.move(a.pick(0.6, 0.33, 0.9), **at(0))
-    a.wait(a.choose(0.12, 0, a.between(0, 0.5)))
+    a.glide(a.pick(0.6, 0.42, 0.85), **at(0))
+    a.hesitate(a.choose(0.12, 0, a.between(0, 0.5)))
     a.follow(a.pick(0.38, 0.22, 0.65), [at(share) for share in (0.2, 0.52, 0.83, 1)])
     a.end_stroke()
-    a.wait(a.pick(0.15, 0, 0.6))
+    a.hesitate(a.pick(0.15, 0, 0.6))
 
 
 def _circle(a: Actor) -> None:
@@ -137,16 +163,16 @@ def _circle(a: Actor) -> None:
         arm(out + width * math.cos(angle), up + radius * math.sin(angle), ahead, flare)
         for angle in angles
     )
-    a.move(a.pick(0.5, 0.35, 0.75), right=start)
-    a.wait(a.choose(0, 0, a.between(0, 0.4)))
+    a.glide(a.pick(0.5, 0.35, 0.75), right=start)
+    a.hesitate(a.choose(0, 0, a.between(0, 0.4)))
     a.follow(turns * (radius + a.pick(0.85, 0.4, 1.3)), [{"right": pose} for pose in rest])
     a.end_stroke()
-    a.wait(a.pick(0.05, 0, 0.3))
+    a.hesitate(a.pick(0.05, 0, 0.3))
 
 
 def _clap(a: Actor) -> None:
-    up, ahead, flare = a.pick(-0.08, -0.24, 0.12), a.pick(0.33, 0.22, 0.45), a.between(0.3, 1)
-    gap, beat = a.pick(0.2, 0.08, 0.3), a.pick(0.19, 0.13, 0.26)
+    up, ahead, flare = a.pick(-0.08, -0.32, 0.12), a.pick(0.33, 0.22, 0.45), a.between(0.3, 1)
+    gap, beat = a.pick(0.2, 0.06, 0.3), a.pick(0.19, 0.13, 0.26)
     askew = a.pick(0, 0, 0.07)
 
     def hands(seconds: float, gap: float, askew: float) -> None:
@@ -160,7 +186,7 @@ def _clap(a: Actor) -> None:
         hands(beat * 0.8, 0.01, 0)
         a.wait(0.04)
     a.end_stroke()
-    a.wait(a.pick(0.1, 0, 0.4))
+    a.hesitate(a.pick(0.1, 0, 0.4))
 
 
 def _raise_arms(a: Actor) -> None:
@@ -174,72 +200,7 @@ def _raise_arms(a: Actor) -> None:
     a.end_stroke()
     a.wait(a.choose(0.5, 0.1, a.between(0.2, 2)))
     down = a.choose(way[1], _aimed(0.5, 0, 0.33))
-    a.move(a.between(0.35, 0.6), right=down, left=down)
-
-
-def _kick(a: Actor, sideways: bool) -> None:
-    bearing = a.pick(1.5, 1.15, 1.65) if sideways else a.pick(0, -0.15, 0.25)
-    swing, seconds = a.pick(1.0, 0.55, 1.4) - 0.15 * sideways, a.pick(0.24, 0.17, 0.38)
-    level = 0.83 * math.sin(swing)
-    foot = (level * math.sin(bearing), 0.83 * (1 - math.cos(swing)), level * math.cos(bearing))
-    chambered = (0.15 * sideways, a.between(0.2, 0.4), a.between(-0.1, 0.15))
-    drawn_back = (0.02, 0.08, 0 if sideways else a.between(-0.35, -0.05))
-    balance = a.choose(arm(0.22, -0.46, 0.1), arm(0.35, -0.3, 0.1), _GUARD, None)
-    arms = {"right": a.near(balance, 0.08), "left": a.near(balance, 0.08)} if balance else {}
-    ready = a.choose(chambered, drawn_back)
-    a.move(0.3, right_foot=ready, place=(-0.06, 0), **arms)
-    away = {"tilt" if sideways else "lean": -swing * a.between(0.05, 0.35)}
-    a.move(seconds, right_foot=foot, **away)
-    a.end_stroke()
-    a.wait(a.pick(0.06, 0, 0.2))
-    if ready is chambered:
-        a.move(0.22, right_foot=chambered)
-    a.move(0.35, right_foot=FOOT_DOWN, lean=0, tilt=0, place=(0, 0))
-
-
-def _bend(a: Actor) -> None:
-    lean = a.pick(1.15, 0.7, 1.55)
-    hands = a.choose(arm(0, -0.55, 0.08), arm(0, -0.5, -0.15), arm(0.05, -0.38, -0.35, 2))
-    feet = (0.02, 0, 0.12 * lean)
-    legs = {"right_foot": feet, "left_foot": feet, "place": (0, -0.12 * lean)}
-    drop = a.pick(0.03, 0.01, 0.16)
-    a.move(a.pick(0.9, 0.6, 1.3), lean=lean, drop=drop, right=hands, left=hands, **legs)
-    a.wait(a.pick(0.25, 0, 0.8))
-    a.move(a.pick(0.85, 0.6, 1.2), place=(0, 0), **a.rest)
-    a.end_stroke()
-
-
-def _jog(a: Actor) -> None:
-    lift, behind = a.pick(0.25, 0.1, 0.4), a.pick(-0.1, -0.3, 0.1)
-    pump, up, beat = a.pick(0.11, 0.04, 0.17), a.between(-0.26, -0.12), a.pick(0.17, 0.14, 0.2)
-    ahead, back = arm(-0.06, up + pump, 0.22 + pump), arm(0.03, up - pump / 2, 0.22 - pump)
-    a.move(0.3, right=arm(0, up, 0.22), left=arm(0, up, 0.22), lean=a.between(0, 0.15))
-    for step in range(a.count(8, 5, 12)):
-        one, other = ("right", "left") if step % 2 else ("left", "right")
-        foot = f"{one}_foot"
-        a.move(beat, **{foot: (0, lift, behind), one: back, other: ahead}, drop=-0.02)
-        a.move(beat, **{foot: FOOT_DOWN}, drop=0.04)
-    a.end_stroke()
-
-
-ARM_GESTURES: dict[str, Callable[[Actor], None]] = {
-    "wave": partial(_wave, both=False),
-    "two_hand_wave": partial(_wave, both=True),
-    "punch": _punch,
-    "side_punch": _side_punch,
-    "clap": _clap,
-    "throw": _throw,
-    "swipe_left": partial(_swipe, rightward=False),
-    "swipe_right": partial(_swipe, rightward=True),
-    "circle": _circle,
-    "raise_arms": _raise_arms,
-}
-STANDING_GESTURES: dict[str, Callable[[Actor], None]] = {
-    "kick": partial(_kick, sideways=False),
-    "side_kick": partial(_kick, sideways=True),
-    "bend": _bend,
-    "jog": _jog,
-}
+    a.glide(a.between(0.35, 0.6), right=down, left=down)
 
 
 def _flap(a: Actor) -> None:
@@ -256,5 +217,17 @@ def _time_out(a: Actor) -> None:
     a.wait(0.5)
 
 
+ARM_GESTURES: dict[str, Callable[[Actor], None]] = {
+    "wave": partial(_wave, both=False),
+    "two_hand_wave": partial(_wave, both=True),
+    "punch": _punch,
+    "side_punch": _side_punch,
+    "clap": _clap,
+    "throw": _throw,
+    "swipe_left": partial(_swipe, rightward=False),
+    "swipe_right": partial(_swipe, rightward=True),
+    "circle": _circle,
+    "raise_arms": _raise_arms,
+}
 # The shipped model knows nothing of these, so that the demo has something to teach.
 UNTAUGHT_GESTURES: dict[str, Callable[[Actor], None]] = {"flap": _flap, "time_out": _time_out}

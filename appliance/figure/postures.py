@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from appliance.figure.actor import HOLDING, ON_LAP, Actor, Target, arm
+from appliance.figure.actor import HANGING, HOLDING, ON_LAP, Actor, Target, arm
 
 
 def _steps(a: Actor, count: int, turn: float, stride: float, swing: float = 0.0) -> None:
@@ -80,6 +80,15 @@ def _crouch(a: Actor) -> None:
     a.move(a.between(0.8, 1.2), drop=0, lean=0, right=a.near(HOLDING))
 
 
+def _lift_foot(a: Actor) -> None:
+    """To scratch an ankle or see to a shoe."""
+    foot = (a.between(-0.15, 0.1), a.between(0.15, 0.45), a.between(-0.35, 0.25))
+    hand = a.near(HANGING, 0.06)
+    body = {"lean": a.between(0.1, 0.5), "tilt": a.between(0, 0.2)}
+    a.move(a.between(0.6, 1.1), right_foot=foot, right=hand, **body)
+    a.fidget(1.2, 0.03, 0.25, right=hand)
+
+
 def _change_seat(a: Actor) -> None:
     """Sit down if standing; stand up if seated."""
     back = 0.22 if a.seated else -0.22
@@ -118,6 +127,7 @@ STANDING_ACTIVITIES: dict[str, Callable[[Actor], None]] = {
     "open_door": _open_door,
     "shift_weight": _shift_weight,
     "crouch": _crouch,
+    "lift_foot": _lift_foot,
     "sit_down": _change_seat,
 }
 SEATED_ACTIVITIES: dict[str, Callable[[Actor], None]] = {

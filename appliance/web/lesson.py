@@ -12,21 +12,23 @@ from typing import NamedTuple
 
 from appliance.errors import ApplianceError
 from appliance.recognition.model import Model
-from appliance.recording import DEFAULT_CAMERA, Label, Recording
+from appliance.recording import DEFAULT_CAMERA, Recording
 from appliance.skeleton import Track
 
 _PATIENCE = 300.0  # seconds; it takes a few, unless the cameras leave it no CPU
+_MISTAKE_SECONDS = 1.0  # at the end of a replay; a gesture that was meant may come before
+_MARGIN = 0.3  # seconds shown before and after a repetition
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Learned(NamedTuple):
     model: Model
-    repetitions: list[Label]
+    repetitions: list[Track]
     warnings: list[str]
 
 
-async def learn(model: Model, name: str | None, track: Track) -> Learned:
-    """Teach the gesture `name` from `track`, or with no name that it is not a gesture."""
+async def learn(model: Model, name: str | None, people: list[Track]) -> Learned:
+    """Teach the gesture `name` or, with no name, that the last movement was not a gesture."""
     child = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", __name__),
         stdin=asyncio.subprocess.PIPE,
@@ -35,7 +37,7 @@ async def learn(model: Model, name: str | None, track: Track) -> Learned:
     )
     try:
         async with asyncio.timeout(_PATIENCE):
-            output, _ = await child.communicate(pickle.dumps((model, name, track)))
+            output, _ = await child.communicate(pickle.dumps((model, name, people)))
     except TimeoutError:
         raise ApplianceError("learning took too long; try again when the machine is idle") from None
     finally:
@@ -50,18 +52,24 @@ async def learn(model: Model, name: str | None, track: Track) -> Learned:
     return Learned(*answer)
 
 
-def _answer(model: Model, name: str | None, track: Track) -> object:
+def _answer(model: Model, name: str | None, people: list[Track]) -> object:
+    from appliance.training.repetitions import find_repetitions
     from appliance.training.teach import teach, teach_not_a_gesture
 
-    recordings = [Recording("the recording", track.frames(DEFAULT_CAMERA), [])]
+    teacher = max(people, key=lambda track: len(find_repetitions(track)))
+    recordings = [Recording("the recording", teacher.frames(DEFAULT_CAMERA), [])]
     try:
-        lesson = teach(model, name, recordings) if name else teach_not_a_gesture(model, recordings)
+        if name is None:
+            lesson = teach_not_a_gesture(model, recordings, _MISTAKE_SECONDS)
+        else:
+            lesson = teach(model, name, recordings)
     except ApplianceError as error:
         return error
-    return lesson.model, lesson.repetitions, lesson.warnings
+    shown = [teacher.between(it.start - _MARGIN, it.end + _MARGIN) for it in lesson.repetitions]
+    return lesson.model, shown, lesson.warnings
 
 
 if __name__ == "__main__":
     if sys.platform != "win32":
-        os.nice(10)  # frames come first
+        os.nice(2)  # frames come first, but busy cameras must not starve it
     pickle.dump(_answer(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)

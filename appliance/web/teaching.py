@@ -5,11 +5,9 @@ import re
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from appliance.control.settings import PRESENCE, VACANCY
 from appliance.errors import ApplianceError
@@ -28,7 +26,6 @@ REPETITION_SECONDS = 4.0
 TRIAL_SECONDS = 60.0  # gestures drive nothing meanwhile, so it has to end by itself
 _TRIAL_STEP = 0.1
 _MAX_PIECES = 20_000  # a whole recording of sixteen people
-_MARGIN = 0.3  # seconds shown before and after a repetition
 
 
 @dataclass(slots=True)
@@ -41,7 +38,6 @@ class _Session:
     heard: str | None = None  # the latest gesture recognised in the trial
     problem: str | None = None
     learned: Learned | None = None
-    replays: list[Json] = field(default_factory=list)
 
 
 class Teaching:
@@ -60,8 +56,8 @@ class Teaching:
         return {"of": REPETITIONS} | {key: getattr(session, key) for key in keys}
 
     def review(self) -> Json:
-        session, learned = self._ready()
-        return {"repetitions": session.replays, "warnings": learned.warnings}
+        _, (_, repetitions, warnings) = self._ready()
+        return {"repetitions": list(map(animation, repetitions)), "warnings": warnings}
 
     async def start(self, name: str, mime: str | None) -> None:
         """`mime` is what the simulated figure does at each prompt."""
@@ -91,9 +87,9 @@ class Teaching:
         if self._session or self._learning.locked():
             raise ApplianceError("something else is being taught; finish or cancel that first")
         base = self._host.config.model
-        learned = await self._learn(None, track)
-        what = f"that a movement was not {gesture}"
-        await asyncio.to_thread(self._editor.use_model, learned.model, base, f"teaching {what}")
+        learned = await self._learn(None, [track])
+        what = f"teaching that a movement was not {gesture}"
+        await asyncio.to_thread(self._editor.use_model, learned.model, base, what)
         return learned.warnings
 
     def _checked(self, typed: str) -> str:
@@ -119,9 +115,9 @@ class Teaching:
             self._task.cancel()
             await asyncio.wait([self._task])
 
-    async def _learn(self, name: str | None, track: Track) -> Learned:
+    async def _learn(self, name: str | None, people: list[Track]) -> Learned:
         async with self._learning:
-            return await learn(self._host.model, name, track)
+            return await learn(self._host.model, name, people)
 
     @asynccontextmanager
     async def _listening(self) -> AsyncIterator[deque[Track]]:
@@ -137,19 +133,15 @@ class Teaching:
 
     async def _record_and_learn(self, session: _Session, mime: str | None) -> None:
         try:
-            track = await self._record(session, mime)
+            people = await self._record(session, mime)
             session.stage = "learning"
-            session.learned = await self._learn(session.name, track)
+            session.learned = await self._learn(session.name, people)
         except (ApplianceError, OSError) as error:
             session.stage, session.problem = "failed", str(error)
             return
-        session.replays = [
-            animation(track.between(span.start - _MARGIN, span.end + _MARGIN))
-            for span in session.learned.repetitions
-        ]
         session.stage = "review"
 
-    async def _record(self, session: _Session, mime: str | None) -> Track:
+    async def _record(self, session: _Session, mime: str | None) -> list[Track]:
         if scene := self._host.scene:
             scene.stand_by(COUNTDOWN + REPETITIONS * REPETITION_SECONDS)
         async with self._listening() as pieces:
@@ -161,7 +153,9 @@ class Teaching:
                 if scene and mime:
                     scene.perform(mime)
                 await asyncio.sleep(REPETITION_SECONDS)
-        return _teacher(list(pieces))
+        if not pieces:
+            raise ApplianceError("nobody was in view; stand where the Live tab shows all of you")
+        return _by_person(list(pieces))
 
     async def _trial(self, session: _Session, learned: Learned) -> None:
         recognizer = Recognizer(learned.model, self._host.config.sensitivity)
@@ -183,15 +177,3 @@ def _by_person(pieces: list[Track]) -> list[Track]:
     for piece in pieces:
         people[piece.person].append(piece)
     return [Track.joined(own) for own in people.values()]
-
-
-def _teacher(pieces: list[Track]) -> Track:
-    """The person whose limbs moved most."""
-    if not pieces:
-        raise ApplianceError("nobody was in view; stand where the Live tab shows all of you")
-
-    def movement(track: Track) -> float:
-        limbs = track.joints - track.joints[:, :1]
-        return float(np.abs(limbs - np.median(limbs, axis=0)).sum())
-
-    return max(_by_person(pieces), key=movement)

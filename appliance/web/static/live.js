@@ -25,10 +25,10 @@ export function cameraPicture(label) {
   return { element, draw };
 }
 
-/** The bodies of the camera that tracks the most joints. */
+/** The bodies of the camera that counts for most. */
 export function bestView(bodies) {
-  const tracked = (seen) => Math.max(0, ...seen.map((body) => body.points.length - body.guessed.length));
-  return Object.values(bodies).toSorted((a, b) => tracked(b) - tracked(a))[0] ?? [];
+  const weight = (seen) => Math.max(-1, ...seen.map((body) => body.weight));
+  return Object.values(bodies).toSorted((a, b) => weight(b) - weight(a))[0] ?? [];
 }
 
 function cameraCard(name) {
