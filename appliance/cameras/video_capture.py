@@ -10,7 +10,7 @@ import numpy as np
 
 from appliance.cameras.video import VideoSettings
 from appliance.cameras.worker import Shot
-from appliance.cameras.worker_feed import Feed
+from appliance.cameras.worker_feed import Feed, Image
 from appliance.errors import ApplianceError
 from appliance.vision.video_tracker import VideoTracker
 from appliance.vision.weights import ensure_weights
@@ -50,10 +50,15 @@ def _open(settings: VideoSettings) -> cv2.VideoCapture:
     return capture
 
 
+def _picture(capture: cv2.VideoCapture) -> Image:
+    decoded, picture = capture.retrieve()
+    return picture if decoded else _NOTHING
+
+
 def _watch(capture: cv2.VideoCapture, feed: Feed) -> None:
     """Every picture is taken off the device at once, so that none grows old in its buffers."""
     while not feed.closed and capture.grab():
-        feed.offer(lambda: capture.retrieve()[1])
+        feed.offer(partial(_picture, capture))
     capture.release()
     raise ApplianceError("the video was lost; check the camera and its connection")
 
@@ -64,7 +69,7 @@ def _play(settings: VideoSettings, capture: cv2.VideoCapture, feed: Feed) -> Non
     interval = 1 / (rate if 1 <= rate <= 240 else _USUAL_RATE)
     due, playing = time.monotonic(), True
     while not feed.closed:
-        feed.offer((lambda: capture.retrieve()[1]) if playing else _NOTHING.copy)
+        feed.offer(partial(_picture, capture) if playing else _NOTHING.copy)
         playing = playing and capture.grab()
         if settings.loop and not playing:
             capture, playing = _open(settings), True

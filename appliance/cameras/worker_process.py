@@ -3,11 +3,11 @@
 import os
 import pickle
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable
 from contextlib import closing
+from typing import BinaryIO
 
 from appliance.cameras.worker import STOP_SECONDS, Job, Shot
 from appliance.errors import ApplianceError
@@ -17,8 +17,11 @@ _SHORTEST_PAUSE, _LONGEST_PAUSE = 1.0, 30.0  # between looks for a camera that i
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the daemon, which then stops us
-    messages = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # libraries print
+    # The pipes are moved out of libraries' way: they print, and on Windows loading one would
+    # wait for our read of stdin to end.
+    orders, messages = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    for standard in (0, 1):
+        os.dup2(os.open(os.devnull, os.O_RDWR), standard)
     stopping = threading.Event()
 
     def send(message: Shot | str) -> None:
@@ -26,8 +29,8 @@ def main() -> None:
         messages.flush()
 
     try:
-        job = pickle.load(sys.stdin.buffer)
-        threading.Thread(target=_end_with_parent, args=(stopping,), daemon=True).start()
+        job = pickle.load(orders)
+        threading.Thread(target=_end_with_parent, args=(orders, stopping), daemon=True).start()
         _run(job, send, stopping)
     except ModuleNotFoundError as error:
         send(f'{error.name} is not installed; run: pip install "gesture-appliance[vision]"')
@@ -56,8 +59,8 @@ def _run(job: Job, send: Callable[[Shot | str], None], stopping: threading.Event
             stopping.wait(min(_SHORTEST_PAUSE + time.monotonic() - started, _LONGEST_PAUSE))
 
 
-def _end_with_parent(stopping: threading.Event) -> None:
-    sys.stdin.buffer.read()  # ends when the daemon closes the pipe, or dies
+def _end_with_parent(orders: BinaryIO, stopping: threading.Event) -> None:
+    orders.read()  # ends when the daemon closes the pipe, or dies
     stopping.set()
     time.sleep(STOP_SECONDS)
     os._exit(1)

@@ -2,7 +2,6 @@
 
 import ctypes
 import itertools
-import os
 import subprocess
 import sys
 from contextlib import closing
@@ -22,7 +21,7 @@ SECOND = r"usb\vid_045e&pid_02c2\5&b&0&2"
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
     if sys.platform == "win32":
-        return os.environ["KINECT_STAND_IN"]
+        return "Kinect10.dll"  # scripts/check-windows has built it
     built = tmp_path_factory.mktemp("sdk") / "Kinect10.so"
     source = Path(__file__).with_name("kinect10.c")
     subprocess.run(["gcc", "-shared", "-fPIC", "-Wall", "-Werror", "-o", built, source], check=True)
