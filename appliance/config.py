@@ -107,7 +107,8 @@ def _tables(text: str, path: Path) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise ConfigError(
             f"{path} is not valid TOML: {error}; write each key once, as key = value, with text "
-            "in straight quotes (single ones round a \\), decimals with a point, and true or false"
+            "in straight quotes (single ones round a \\), decimals with a point, true or false, "
+            "and plain spaces, not the no-break ones of web pages"
         ) from None
     for _, table in _tables_with_paths(data):
         for key in _PATH_KEYS & table.keys():

@@ -244,9 +244,9 @@ class Daemon:
 
     def _apply(self, config: Config, model: Model, recognizer: Recognizer) -> Callable[[], None]:
         if (config.name, config.mqtt) != (self.config.name, self.config.mqtt):
-            if self._link and config.name != self.config.name:
-                self._link.withdraw()
-            self._link = self._new_link(config)
+            old, self._link = self._link, self._new_link(config)
+            if old and self._link and old.identity != self._link.identity:
+                old.withdraw()
         self.config, self.model, self._reload_problem = config, model, None
         self.pipeline = Pipeline(self.pipeline.fusion, recognizer)
         self._control.reconfigure(config)

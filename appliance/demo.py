@@ -3,7 +3,6 @@
 import logging
 import signal
 import tempfile
-import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack
@@ -39,11 +38,10 @@ def run_demo(page_port: int, say: Callable[[str], None]) -> None:
         board.start()
         running.callback(board.stop)
         broker_port = running.enter_context(embedded_broker())
-        page_is_open = threading.Event()
         failures: list[BaseException] = []
 
         def show(message: Message) -> None:
-            if page_is_open.is_set() and message.payload:
+            if message.payload:
                 say(f"broker  {message.topic}  {message.payload.decode(errors='replace')}")
                 while board.changes:
                     _, pin, value = board.changes.popleft()
@@ -55,8 +53,7 @@ def run_demo(page_port: int, say: Callable[[str], None]) -> None:
                 signal.raise_signal(signal.SIGTERM)
                 return
             say(f"The page is at {opening.result()}")
-            say(f"The broker is at {LOOPBACK}:{broker_port}. Ctrl-C stops.\n")
-            page_is_open.set()
+            say(f"The broker is at {LOOPBACK}:{broker_port}. Ctrl-C stops.")
 
         watcher = Broker(MqttSettings(host=LOOPBACK, port=broker_port), show)
         watcher.subscribe([Topics(ROOM)("gesture"), Topics(ROOM)("device", "+", "state")])

@@ -141,7 +141,8 @@ def main(rounds: int) -> None:
             soak.play(empty[len(first) + len(second) :])
             soak.audit()
             memory.append(process.memory_info().rss / 1e6)
-            print(f"\r{number + 1}/{rounds} {memory[-1]:.1f} MB", end="", file=sys.stderr)
+            if len(memory) % 50 == 0:
+                print(f"round {len(memory)}: {memory[-1]:.1f} MB, {soak.counts}", file=sys.stderr)
         status, counts = soak.daemon.status(), soak.counts
     warm = memory[min(WARM_UP, rounds - 1)]
     print_table(

@@ -34,6 +34,7 @@ class RoomLink:
         self.broker = Broker(settings, self._receive, room, bell.set)
         self._topics = Topics(room)
         self._discovery = Discovery(room, settings.discovery_prefix)
+        self.identity = self._discovery.topic
         self._discoverable = settings.discovery
         self._inbox: Inbox[Message] = Inbox(MAX_WAITING, bell)
         self._cameras: dict[str, MqttCamera] = {}
@@ -99,7 +100,7 @@ class RoomLink:
         self._retain()
 
     def withdraw(self) -> None:
-        """Clear what is retained: the room is going by another name."""
+        """Clear what is retained: the room is taking another `identity`."""
         self._shown, self._announcement = {}, {}
         self._retain()
 

@@ -1,5 +1,6 @@
 """One connection to a broker, driven by one thread. Nothing that it holds outlives it."""
 
+import logging
 import select
 import socket
 import ssl
@@ -18,6 +19,8 @@ from paho.mqtt.reasoncodes import ReasonCode
 from appliance.errors import ApplianceError
 from appliance.mqtt.settings import MqttSettings
 from appliance.mqtt.topics import OFFLINE
+
+log = logging.getLogger(__name__)
 
 KEEPALIVE = 5  # seconds; a broker that hangs is given up after twice this
 CONNECT_TIMEOUT = 3.0
@@ -47,6 +50,7 @@ class Session:
         self.client.connect_timeout = CONNECT_TIMEOUT
         self.client.on_connect = self._on_connect
         self.client.on_message = self._on_message
+        self.client.on_subscribe = self._on_subscribe
         self.client.on_unsubscribe = self._on_unsubscribe
 
     def open(self, will_topic: str | None = None) -> None:
@@ -124,6 +128,12 @@ class Session:
 
     def _on_message(self, client: Client, _: Any, message: MQTTMessage) -> None:
         self._receive(Message(message.topic, bytes(message.payload), bool(message.retain)))
+
+    def _on_subscribe(
+        self, client: Client, _: Any, mid: int, codes: list[ReasonCode], __: Any
+    ) -> None:
+        if any(code.is_failure for code in codes):
+            log.warning("%s refused a subscription; check this user's ACL", self._where)
 
     def _on_unsubscribe(self, client: Client, _: Any, mid: int, *details: Any) -> None:
         if action := self._echoes.pop(mid, None):
