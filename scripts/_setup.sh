@@ -42,11 +42,12 @@ need_python() {
     [ -x "$venv/bin/pip" ] || make_venv "$venv"
     "$venv/bin/pip" install --quiet --disable-pip-version-check --constraint "$root/requirements.lock" \
         --editable "$root${extras:+[$extras]}" >&2
+    "$venv/bin/python" -m compileall -q "$root/appliance"
     touch "$stamp"
 }
 
 need_test_packages() {
-    need_packages git gcc libc6-dev mosquitto openssl systemd \
+    need_packages git gcc g++ libc6-dev mosquitto openssl systemd \
         gcc-avr avr-libc arduino-core-avr arduino-builder avrdude libsimavr-dev libelf-dev \
         libfreenect0.5 libfreenect-bin chromium
 }
