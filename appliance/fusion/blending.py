@@ -5,17 +5,18 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from appliance.fusion.basis import READING_JOINTS, READING_SIGNS, body_frame, trust_in
-from appliance.fusion.geometry import UP, Pose, nearest_rotation
+from appliance.fusion.geometry import Pose, nearest_rotation
 from appliance.fusion.sightings import Sighting
 from appliance.fusion.snapshot import Snapshot
-from appliance.skeleton import JOINT_COUNT, Floats, States, unit
+from appliance.skeleton import JOINT_COUNT, Floats, States
 
 Sample = tuple[float, Floats, States]
 
 _STALE = 0.35  # s after which a view is left out
-_HALF_WEIGHT_AGE = 0.1  # s
-_AGREEMENT = 0.12  # m within which two views of a joint back each other up
+_HALF_WEIGHT_AGE = 0.07  # s
+_AGREEMENT = 0.08  # m within which two views of a joint back each other up
 _SWAPPED_WEIGHT = 0.3  # a tracker that has the sides wrong has more wrong than that
+_STILL_WEIGHT = 0.05  # a view that has never moved may be of a coat, which must dampen no gesture
 _LEAD_LOYALTY = 6  # times better that a view must be to take the lead
 
 
@@ -27,6 +28,10 @@ class Weights:
     joint: bool = True  # the state of that joint, and of those that give the basis
     facing: bool = True  # how clear a look the camera has at it
     agreement: bool = True  # whether other views put it in the same place
+    life: bool = True  # whether the body has ever moved
+
+
+NO_WEIGHTS = Weights(share=False, joint=False, facing=False, agreement=False, life=False)
 
 
 @dataclass(slots=True, eq=False)
@@ -41,7 +46,8 @@ class Blender:
     _lead: str | None = None
     _placement: Pose | None = None  # from the lead's frame; None for the first camera's own
     _latest: Sample | None = None
-    _uprights: dict[str, Floats] = field(default_factory=dict)  # the samples' y, in each camera
+    # For each camera, a sum of outer products: the trunk in the samples' frame, and in its own.
+    _uprights: dict[str, Floats] = field(default_factory=dict)
 
     def sample(self, pacer: Sighting, sightings: list[Sighting]) -> Sample:
         """The person at the time of the pacer's latest frame."""
@@ -60,10 +66,13 @@ class Blender:
         """Note which way is up in each view, for when it takes the lead."""
         sound = [row for row in rows if now.sound[row] and not now.sightings[row].reading]
         for lead in (row for row in sound if now.sightings[row].camera == self._lead):
-            up = UP if self._placement is None else self._placement.rotation[1]
-            for row, upright in zip(sound, now.basis[lead] @ up @ now.basis[sound], strict=True):
+            up = now.basis[lead, 1]
+            up = up if self._placement is None else self._placement.rotation @ up
+            for row in sound:
                 camera = now.sightings[row].camera
-                self._uprights[camera] = self._uprights.get(camera, 0) + upright
+                self._uprights[camera] = (
+                    self._uprights.get(camera, 0) + up[:, None] * now.basis[row, 1]
+                )
 
     def _blend(self, views: list[Sighting]) -> tuple[Floats, States]:
         pacer = views[0]
@@ -81,6 +90,8 @@ class Blender:
         overall = []
         for view, age, trust in zip(views, ages, trusts, strict=False):
             weight = (_SWAPPED_WEIGHT if view.reading else 1) / (1 + (age / _HALF_WEIGHT_AGE) ** 2)
+            view.watch_for_life()
+            weight *= _STILL_WEIGHT if view.still and self.weights.life else 1
             weight *= trust.share + 0.01 if self.weights.share else 1
             overall.append(weight * trust.trunk if self.weights.joint else weight)
         weights = np.array(overall, np.float32)[:, None].repeat(JOINT_COUNT, 1)
@@ -124,9 +135,11 @@ class Blender:
         if camera != self._lead and self._latest is not None:
             _, joints, state = self._latest
             origin, basis = body_frame(joints[None], trust_in(state.tobytes()).frame)
-            # The basis alone would pass its error on at every change, until up was no longer up.
-            upright = unit(self._uprights.get(camera, UP * 0))
-            rotation = nearest_rotation(basis[0].T @ bases[lead] + 20 * np.outer(UP, upright))
+            turn = basis[0].T @ bases[lead]
+            # That alone would pass its error on at every change, until up was no longer up.
+            if (upright := self._uprights.get(camera)) is not None:
+                turn += 20 * upright / (np.linalg.norm(upright) + 1e-9)
+            rotation = nearest_rotation(turn)
             position = origin[0, 0] - rotation @ origins[lead, 0]
             self._placement = Pose(rotation.astype(np.float32), position.astype(np.float32))
         self._lead = camera

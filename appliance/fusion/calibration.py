@@ -21,12 +21,13 @@ MAX_CAMERAS = 32
 _LANDMARKS = np.array([Joint.HEAD, Joint.SHOULDER_LEFT, Joint.SPINE, Joint.HIP_LEFT])
 _STEP = 0.1  # m walked between samples: someone at a desk must not crowd out the rest
 _KEPT = 200  # samples
-_FIT_EVERY = 8  # samples
+_CHECK_EVERY = 8  # samples
 _MIN_SPREAD = 0.2  # m, the standard deviation of the places walked
 _MAX_ERROR = 0.12  # m, median; above it the cameras saw different people
-_MOVED_ERROR = 0.25  # m, in each of the latest samples
+_MOVED_ERROR = 0.1  # m more than usual, in each of the latest samples
 _OUTLIER = 0.05  # m at which a point has half the weight
 _WORTH_CHANGING = 0.85  # of the old error
+_ORIGIN = Pose(np.eye(3), np.zeros(3))
 _Metres = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
 _Vector = tuple[_Metres, _Metres, _Metres]
 
@@ -49,29 +50,35 @@ class _Link:
     up: Floats = field(default_factory=lambda: UP)  # as the first sees it
     confirmed: float = -math.inf
     samples: deque[Floats] = field(default_factory=lambda: deque(maxlen=_KEPT))  # (2, 4, 3)
-    unchecked: int = 0
+    error: float = _MAX_ERROR / 2  # as it was when last fitted
+    unfitted: int = 0
 
     def add(self, t: float, sample: Floats) -> bool:
         """Returns whether the pose has changed."""
         self.samples.append(sample)
-        self.unchecked += 1
-        if self.unchecked < _FIT_EVERY:
+        self.unfitted += 1
+        if self.unfitted % _CHECK_EVERY:
             return False
-        self.unchecked = 0
         before = self.pose
-        points = np.array(self.samples, float)
-        if self.pose is not None and _errors(self.pose, points[-_FIT_EVERY:]).min() > _MOVED_ERROR:
-            self.pose, points = None, points[-_FIT_EVERY:]
-            self.samples = deque(points, _KEPT)
-        error = math.inf if self.pose is None else np.median(_errors(self.pose, points))
-        if points[:, 0, 1].var(0).sum() > _MIN_SPREAD**2:
-            pose, fit_error = _fit(points)
-            # A stored pose may rest on a far longer walk than this one has been so far.
-            margin = 0.0 if self.confirmed > -math.inf else _MAX_ERROR / 2
-            if fit_error < min(_MAX_ERROR, _WORTH_CHANGING * error - margin):
-                self.pose, self.confirmed = pose, t
-                self.up = unit((points[:, 0, 0] - points[:, 0, -1]).mean(0))
+        latest = np.array([self.samples[-back] for back in range(_CHECK_EVERY, 0, -1)])
+        if before is not None and _errors(before, latest).min() > self.error + _MOVED_ERROR:
+            self.pose, self.samples = None, deque(latest, _KEPT)
+        if self.pose is None or self.unfitted >= len(self.samples) / 3:
+            self._refit(t)
         return self.pose is not before
+
+    def _refit(self, t: float) -> None:
+        self.unfitted = 0
+        points = np.array(self.samples, float)
+        if points[:, 0, 1].var(0).sum() < _MIN_SPREAD**2:
+            return
+        old_error = math.inf if self.pose is None else np.median(_errors(self.pose, points))
+        # A stored pose may rest on a far longer walk than this one has been so far.
+        margin = 0.0 if self.confirmed > -math.inf else _MAX_ERROR / 2
+        pose, error = _fit(points)
+        if error < min(_MAX_ERROR, _WORTH_CHANGING * old_error - margin):
+            self.pose, self.error, self.confirmed = pose, error, t
+            self.up = unit((points[:, 0, 0] - points[:, 0, -1]).mean(0))
 
 
 class Calibration:
@@ -114,7 +121,8 @@ class Calibration:
         ]
         if len(walking) < 2:
             return
-        joints = now.joints[walking]
+        joints = np.array([now.sightings[row].body.joints for row in walking])
+        joints += now.lag[walking, None]
         points = (joints[:, _LANDMARKS] + joints[:, OTHER_SIDE[_LANDMARKS]]) / 2
         usable = now.trust[walking][:, _LANDMARKS] > 0
         changed = False
@@ -137,23 +145,20 @@ class Calibration:
             if link.pose is None or second in groups.get(first, ()):
                 continue
             group = groups.setdefault(first, {first: _levelled(link.up)})
-            joining = groups.get(second, {second: _levelled(UP)})
+            joining = groups.get(second, {second: _ORIGIN})
             shift = group[first].carrying(link.pose).carrying(joining[second].inverse())
             for camera, pose in joining.items():
                 group[camera], groups[camera] = shift.carrying(pose), group
-        alone = {min(self._heard): _levelled(UP)}
+        alone = {min(self._heard): _ORIGIN}
         largest = max([*groups.values(), alone], key=lambda group: len(group.keys() & self._heard))
-        return {camera: _centred(largest).carrying(largest[camera]) for camera in sorted(largest)}
+        # The first camera by name stands at the origin and looks along z, so the map stays put.
+        root = largest[min(largest)]
+        shift = _levelled(root.rotation[1]).carrying(root.inverse())
+        return {camera: shift.carrying(largest[camera]) for camera in sorted(largest)}
 
 
 def _levelled(up: Floats) -> Pose:
     return Pose(nearest_rotation(np.eye(3) + 1000 * np.outer(UP, up)), np.zeros(3))
-
-
-def _centred(poses: Mapping[str, Pose]) -> Pose:
-    """Puts the first camera by name at the origin, looking along z, so that the map stays put."""
-    first = poses[min(poses)]
-    return _levelled(first.rotation[1]).carrying(first.inverse())
 
 
 def _errors(pose: Pose, points: Floats) -> Floats:

@@ -18,21 +18,24 @@ class SenderClock:
 
     def __init__(self) -> None:
         self._offset = math.inf
-        self._arrival = self._placed = -math.inf
+        self._sent = self._arrival = self._placed = -math.inf
         self._strays: deque[tuple[float, float]] = deque(maxlen=256)
 
     def place(self, sender_t: float, arrival_t: float) -> float | None:
-        """When the frame was taken, or None for one that is stale, repeated or out of order."""
+        """When the frame was taken, or None for one that is stale, repeated or out of step."""
         lag = arrival_t - sender_t
         if not math.isfinite(lag):
             return None
-        offset = min(lag, self._offset + _DRIFT * (arrival_t - self._arrival))
-        if lag - offset > _MAX_LATENESS or sender_t + offset <= self._placed:
+        expected = self._offset + _DRIFT * (arrival_t - self._arrival)
+        offset = min(lag, expected)
+        in_step = abs(lag - expected) <= _MAX_LATENESS or expected == math.inf
+        if not in_step or sender_t <= self._sent or sender_t + offset <= self._placed:
             if not self._has_jumped(sender_t, arrival_t):
                 return None
             offset = lag
         self._strays.clear()
-        self._offset, self._arrival, self._placed = offset, arrival_t, sender_t + offset
+        self._sent, self._arrival, self._offset = sender_t, arrival_t, offset
+        self._placed = sender_t + offset
         return self._placed
 
     def _has_jumped(self, sender_t: float, arrival_t: float) -> bool:

@@ -14,20 +14,21 @@ from appliance.skeleton import Floats, Joint
 _POSE_MEMORY = 0.6  # s
 _POSE_SCALE = 0.25  # m between two poses' joints, at which they count neither way
 _POSE_WORTH = 2.0
-_MOTION_MEMORY = 8.0  # s
+_MOTION_MEMORY = 15.0  # s
 _MOTION_WORTH = 8.0  # a second of moving alike
-_MOTION_LIMITS = -4.0, 6.0
+_MOTION_LIMITS = -3.0, 6.0
 _MOTION_ALIKE = 0.3  # correlation at which movement counts neither way
-_LIMB_NOISE = 0.05  # m
-_TRAVEL_NOISE = 0.08  # m
+_LIMB_NOISE = 0.03  # m
+_TRAVEL_NOISE = 0.05  # m
 _TRAVEL_ALIKE = 0.75
-_PLACE_MEMORY = 0.25  # s
+_PLACE_MEMORY = 0.4  # s
 _PLACE_SCALE = 0.45  # m between two chests, at which they count neither way
 _PLACE_WORTH = 8.0
-_DOUBTED_PLACE = -1.5  # the most that place counts against two who ought to have partners
+_DOUBTED_PLACE = -2.2  # the most that place counts against two who ought to have partners
+_SURE = 4.0
 _LOYALTY = 1.0  # for staying together
 _READING_COST = np.array([0, 0.01, 0.03, 0.01], np.float32)[:, None, None]  # m
-_READING_LOYALTY = 0.005  # m
+_READING_LOYALTY = 0.012  # m
 _HALF_VIEW = np.array([0.55, 0.45])  # tangents, across and up
 _RANGE = 4.5  # m
 _POSE, _MOTION, _PLACE, _AGE = slice(0, 4), 4, 5, 6
@@ -44,16 +45,20 @@ class Matcher:
 
     def groups(
         self, t: float, now: Snapshot, owners: Sequence[int], poses: Mapping[str, Pose]
-    ) -> list[list[int]]:
-        """The snapshot's rows, one list a person. Rows with equal `owners` were together so far."""
+    ) -> tuple[list[list[int]], bool]:
+        """The snapshot's rows, one list a person, and whether that is beyond doubt.
+
+        Rows with equal `owners` have been together so far.
+        """
         self._carry_over(now.sightings)
         present = np.array([sighting.present for sighting in now.sightings])
         scores = self._scores(t, now, poses)
         together = np.equal.outer(owners, owners)
         scores += _LOYALTY * together
+        sure = bool((now.same_camera | (np.abs(scores) > _SURE)).all())
         scores[now.same_camera] = 0
         scores[now.same_camera & present & present[:, None]] = -np.inf
-        return _clustered(scores)
+        return _clustered(scores), sure
 
     def settle_readings(self, now: Snapshot, group: Sequence[int]) -> None:
         """Decide which of a person's views have left and right, or front and back, swapped."""
@@ -89,7 +94,7 @@ class Matcher:
 
     def _scores(self, t: float, now: Snapshot, poses: Mapping[str, Pose]) -> Floats:
         fresh = np.array([t - sighting.t < 0.3 for sighting in now.sightings]) * now.steadiness
-        elapsed = min(max(t - self._t, 0.01), 0.2) * (fresh * fresh[:, None]) + 1e-6
+        elapsed = min(max(t - self._t, 0.01), 0.4) * (fresh * fresh[:, None]) + 1e-6
         self._t = t
         evidence = self._evidence
         age = evidence[_AGE]
@@ -101,17 +106,20 @@ class Matcher:
         evidence[_POSE] += (apart - evidence[_POSE]) * (elapsed / np.minimum(age, _POSE_MEMORY))
 
         limbs = (alike[1] - _MOTION_ALIKE * energy[1]) / (energy[1] + 4 * _LIMB_NOISE**2)
-        travel = now.travel * (now.motion_trust.max(1) > 0.1)
-        known = (travel > 0) & (travel > 0)[:, None]
+        travel = np.maximum(now.travel - _TRAVEL_NOISE, 0)
+        known = now.motion_trust.max(1) > 0.1
         both = travel**2 + travel[:, None] ** 2
         walk = (2 * travel * travel[:, None] - _TRAVEL_ALIKE * both) / (both + _TRAVEL_NOISE**2 * 2)
-        gain = _MOTION_WORTH * (limbs.max(0) + walk * known) - evidence[_MOTION] / _MOTION_MEMORY
+        gain = (
+            _MOTION_WORTH * (limbs.max(0) + walk * (known & known[:, None]))
+            - evidence[_MOTION] / _MOTION_MEMORY
+        )
         evidence[_MOTION] = (evidence[_MOTION] + gain * elapsed).clip(*_MOTION_LIMITS)
 
         pose = 1 - (evidence[_POSE] + _READING_COST).min(0) / _POSE_SCALE
         scores: Floats = _POSE_WORTH * pose + evidence[_MOTION]
         if len(poses) > 1:
-            place = _place_scores(now, poses)
+            place = _place_scores(now, poses, evidence[_MOTION])
             evidence[_PLACE] += (
                 (place - evidence[_PLACE]) * elapsed / np.minimum(age, _PLACE_MEMORY)
             )
@@ -134,25 +142,28 @@ def _compared(vectors: Floats, weights: Floats) -> tuple[Floats, Floats]:
     return (own + own.mT) / total, 2 * shared / total
 
 
-def _place_scores(now: Snapshot, poses: Mapping[str, Pose]) -> Floats:
+def _place_scores(now: Snapshot, poses: Mapping[str, Pose], motion: Floats) -> Floats:
     anywhere = next(iter(poses.values()))
     cameras = [poses.get(sighting.camera, anywhere) for sighting in now.sightings]
     placed = np.array([sighting.camera in poses for sighting in now.sightings])
     known = placed & placed[:, None] & ~now.same_camera
     rotations = np.array([pose.rotation for pose in cameras])
     positions = np.array([pose.position for pose in cameras])[:, None]
-    chests = (now.origin[:, None] @ rotations.mT + positions)[:, 0]
+    chests = ((now.origin + now.lag)[:, None] @ rotations.mT + positions)[:, 0]
     offsets = chests - chests[:, None]
     near = 1 - np.sqrt(np.vecdot(offsets, offsets)) / _PLACE_SCALE
-    scores: Floats = _PLACE_WORTH * near.clip(-0.6, 0.8) * known
+    scores: Floats = _PLACE_WORTH * near.clip(-1.2, 0.8) * known
     if scores.min() < _DOUBTED_PLACE:
-        # If one camera misses somebody in its view, and shows somebody whom the other misses,
-        # it may well have been moved.
+        # A camera may well have been moved if it shows somebody whom the other misses, and either
+        # they stand where the other should see them, or the other's lone body walks in step.
         seen = (chests - positions) @ rotations
         depth = seen[..., 2:]
         in_view = ((np.abs(seen[..., :2]) < _HALF_VIEW * depth) & (depth < _RANGE)).all(2)
         partnered = (scores > 0) @ now.same_camera
-        doubted = (in_view | in_view.T) & ~(partnered | partnered.T)
+        in_step = (
+            (motion > _MOTION_LIMITS[1] - 1) & (now.travel > 0.1) & (now.travel > 0.1)[:, None]
+        )
+        doubted = (in_view | in_view.T | in_step) & ~(partnered | partnered.T)
         np.maximum(scores, _DOUBTED_PLACE, out=scores, where=doubted)
     return scores
 

@@ -8,18 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from appliance.fusion.basis import AS_SEEN
 from appliance.fusion.blending import Blender, Sample, Weights
 from appliance.fusion.calibration import MAX_CAMERAS, Calibration
 from appliance.fusion.matching import Matcher
 from appliance.fusion.sightings import Follower, Sighting
 from appliance.fusion.snapshot import Snapshot
-from appliance.skeleton import TRACKED, Body, Frame, Track
+from appliance.skeleton import Body, Frame, Track
 
 _GONE = 1.0  # s unseen, after which somebody has left
-_REVIEW_EVERY = 0.125  # s between looks at who is who
+_REVIEW_IN_DOUBT = 0.125  # s between looks at who is who
+_REVIEW_WHEN_SURE = 0.3
 _TAKE_OVER = 0.045  # s without a sample, after which another camera sets the pace
 _CATCH_UP = 1.2  # s of their past that someone is given on being told apart from another
-_ALIVE = 0.2  # m that a tracked joint must move to be no furniture
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,17 +52,6 @@ class _Someone:
     sightings: list[Sighting] = field(default_factory=list)
     t: float = -math.inf  # of the latest sample
     pacer: str = ""  # the camera at whose frames samples are made
-    at_first: dict[Sighting, Body] | None = field(default_factory=dict)  # None once they have moved
-
-    def watch_for_life(self) -> None:
-        if self.at_first is None:
-            return
-        self.at_first = {one: self.at_first.get(one, one.body) for one in self.sightings}
-        for sighting, first in self.at_first.items():
-            moved = sighting.body.joints - first.joints
-            tracked = (sighting.body.state == TRACKED) & (first.state == TRACKED)
-            if np.count_nonzero(np.vecdot(moved, moved)[tracked] > _ALIVE**2) > 1:
-                self.at_first = None
 
 
 class Fusion:
@@ -77,7 +67,7 @@ class Fusion:
         self._owners: dict[Sighting, _Someone] = {}
         self._people: list[_Someone] = []
         self._ids = itertools.count(1)
-        self._now = self._reviewed = -math.inf
+        self._now = self._reviewed = self._next_review = -math.inf
         self._samples: dict[int, list[Sample]] = {}
 
     def push(self, frames: Sequence[Frame]) -> list[Track]:
@@ -94,7 +84,7 @@ class Fusion:
                 someone.id,
                 self._position(someone),
                 tuple(sorted({sighting.camera for sighting in someone.sightings})),
-                someone.at_first is not None,
+                all(sighting.still for sighting in someone.sightings),
             )
             for someone in self._people
         ]
@@ -124,7 +114,7 @@ class Fusion:
             return
         self._now = max(self._now, t)
         resumed = self._reviewed - follower.t >= _GONE
-        if follower.follow(frame) or resumed or self._now - self._reviewed >= _REVIEW_EVERY:
+        if follower.follow(frame) or resumed or self._now >= self._next_review:
             self._review()
         for sighting in follower.present:
             someone = self._owners[sighting]
@@ -148,6 +138,9 @@ class Fusion:
         if len(self._owners) > len(known):
             self._owners = {one: self._owners[one] for one in known if one in self._owners}
         sightings = [sighting for sighting in known if t - sighting.t < _GONE]
+        for sighting in sightings:
+            sighting.watch_for_life()
+        self._next_review = t + _REVIEW_WHEN_SURE
         if len({sighting.camera for sighting in sightings}) < 2:
             self._assign([[sighting] for sighting in sightings])
             return
@@ -156,7 +149,9 @@ class Fusion:
             self._owners[sighting].id if sighting in self._owners else -row
             for row, sighting in enumerate(sightings)
         ]
-        groups = self._matcher.groups(t, now, owners, self._calibration.poses)
+        groups, sure = self._matcher.groups(t, now, owners, self._calibration.poses)
+        if not sure:
+            self._next_review = t + _REVIEW_IN_DOUBT
         for sighting, clarity in zip(sightings, now.clarity * now.steadiness[:, None], strict=True):
             sighting.clarity = clarity
         self._assign([[sightings[row] for row in group] for group in groups])
@@ -168,38 +163,35 @@ class Fusion:
 
     def _assign(self, groups: list[list[Sighting]]) -> None:
         """Give each group an identity: if it can, the one whose samples it has mostly made."""
-        if groups != [someone.sightings for someone in self._people]:
-            claims: dict[tuple[int, _Someone], float] = {}
-            for index, group in enumerate(groups):
-                for sighting in filter(self._owners.__contains__, group):
-                    key = index, self._owners[sighting]
-                    claims[key] = claims.get(key, 0) + sighting.influence(self._now)
-            heirs: dict[_Someone, int] = {}
-            for index, someone in sorted(claims, key=claims.__getitem__):
-                heirs[someone] = index
-            eldest_last = sorted(heirs, key=lambda someone: -someone.id)
-            kept = {heirs[someone]: someone for someone in eldest_last}
-            self._people = []
-            for index, group in enumerate(groups):
-                # A tracker's last frames of somebody are often wild, and make no new person.
-                if index in kept or any(sighting.present for sighting in group):
-                    someone = kept.get(index) or self._newcomer(group)
-                    someone.sightings = group
-                    self._owners.update(dict.fromkeys(group, someone))
-                    self._people.append(someone)
-        for someone in self._people:
-            someone.watch_for_life()
+        if groups == [someone.sightings for someone in self._people]:
+            return
+        claims: dict[tuple[int, _Someone], float] = {}
+        for index, group in enumerate(groups):
+            for sighting in filter(self._owners.__contains__, group):
+                key = index, self._owners[sighting]
+                claims[key] = claims.get(key, 0) + sighting.influence(self._now)
+        heirs = {someone: index for index, someone in sorted(claims, key=claims.__getitem__)}
+        eldest_last = sorted(heirs, key=lambda someone: -someone.id)
+        kept = {heirs[someone]: someone for someone in eldest_last}
+        self._people = []
+        for index, group in enumerate(groups):
+            # A tracker's last frames of somebody are often wild, and make no new person.
+            if index in kept or any(sighting.present for sighting in group):
+                someone = kept.get(index) or self._newcomer(group)
+                someone.sightings = group
+                self._owners.update(dict.fromkeys(group, someone))
+                self._people.append(someone)
 
     def _newcomer(self, group: list[Sighting]) -> _Someone:
         """Somebody who was taken for another may be halfway through a gesture, so starts early."""
         someone = _Someone(next(self._ids), Blender(self._weights))
         for sighting in group:
-            sighting.reading = 0
+            sighting.reading = AS_SEEN
         best = max(group, key=lambda sighting: sighting.influence(self._now))
         for t, body in best.history:
             if self._now - _CATCH_UP < t < best.t:
                 someone.t, someone.pacer = t, best.camera
-                past = Sighting(best.camera, t, body, best.chest)
+                past = Sighting(best.camera, t, body, best.chest, first=None)
                 self._samples.setdefault(someone.id, []).append(someone.blender.sample(past, []))
         return someone
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from appliance.fusion.basis import AS_SEEN
-from appliance.skeleton import JOINT_COUNT, Body, Floats, Frame, Joint
+from appliance.skeleton import JOINT_COUNT, TRACKED, Body, Floats, Frame, Joint
 
 _REMEMBERED = 32  # sightings a camera
 _SAME_ID_FOR = 120.0  # s for which a tracker's id still means the same person
@@ -15,6 +15,8 @@ _SAME_PLACE_FOR = 3.0  # s for which a new id in the same place does
 _REACH = 0.45  # m that a chest may be from where it was last seen
 _PACE = 1.0  # m/s by which that grows, for a second
 _ID_WORTH = 0.3  # m: between two bodies this close, the tracker knows best
+_ALIVE = 0.1  # m that two tracked joints must move for a body to be no furniture
+_CHEST = int(Joint.SHOULDER_CENTER)  # numpy indexes far faster by a plain int
 _EVEN = np.ones(JOINT_COUNT, np.float32)
 
 
@@ -26,11 +28,26 @@ class Sighting:
     t: float
     body: Body
     chest: list[float]
+    first: Body | None  # how it stood when it appeared; None once it has moved
     history: deque[tuple[float, Body]] = field(default_factory=lambda: deque(maxlen=64))
     present: bool = True  # in its camera's latest frame
     reading: int = AS_SEEN
     clarity: Floats = field(default_factory=lambda: _EVEN)  # of its camera's look at each joint
     weight: float = 0.0  # its share of the person's latest sample
+
+    @property
+    def still(self) -> bool:
+        return self.first is not None
+
+    def watch_for_life(self) -> None:
+        if self.first is None:
+            return
+        tracked, at_first = self.body.state == TRACKED, self.first.state == TRACKED
+        moved = self.body.joints - self.first.joints
+        if np.count_nonzero((np.vecdot(moved, moved) > _ALIVE**2) & tracked & at_first) > 1:
+            self.first = None
+        elif np.count_nonzero(tracked) > np.count_nonzero(at_first):
+            self.first = self.body
 
     def influence(self, t: float) -> float:
         """How much it has had to do with its person's latest samples."""
@@ -94,13 +111,13 @@ class Follower:
                 chosen[row] = self.known[column]
         for row, (body, chest) in enumerate(seen):
             if row not in chosen:
-                chosen[row] = Sighting(frame.camera, frame.t, body, chest)
+                chosen[row] = Sighting(frame.camera, frame.t, body, chest, first=body)
                 self.known.append(chosen[row])
         return [chosen[row] for row in range(len(seen))]
 
 
 def _chest(body: Body) -> list[float]:
-    joint = Joint.SHOULDER_CENTER if body.state[Joint.SHOULDER_CENTER] else body.state.argmax()
+    joint = _CHEST if body.state[_CHEST] else body.state.argmax()
     chest: list[float] = body.joints[joint].tolist()
     return chest
 
