@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 MAX_WAITING = 64  # frames a camera
 MAX_WAIT = 2.0  # seconds; a frame that waited longer would act on something that is over
 OFFLINE_AFTER = 2.0  # seconds without a frame
+STARTING = 10.0  # seconds for which a new camera may be silent without a warning
 _RATE_FRAMES = 60
 
 
@@ -34,6 +35,7 @@ _RATE_FRAMES = 60
 class _Slot:
     settings: CameraSettings
     camera: Camera
+    made: float
     clock: SenderClock = field(default_factory=SenderClock)
     arrivals: deque[float] = field(default_factory=lambda: deque(maxlen=_RATE_FRAMES))
     late: int = 0
@@ -59,7 +61,7 @@ class Rig:
         else:
             self.scene = None
         self._slots = slots = {
-            name: kept.get(name) or _Slot(settings, self._camera(name, settings))
+            name: kept.get(name) or _Slot(settings, self._camera(name, settings), self._clock())
             for name, settings in cameras.items()
         }
 
@@ -108,9 +110,8 @@ class Rig:
         online = bool(arrivals) and now - arrivals[-1] < OFFLINE_AFTER
         span = arrivals[-1] - arrivals[0] if online else 0
         problem = None if online else own.problem or "no frames; check that it is on and sending"
-        # An mqtt camera has logged its own problem, and one that is starting has none yet.
-        news = "online" if online else "offline" if slot.settings.source == "mqtt" else problem
-        if news != slot.logged and (arrivals or own.problem):
+        news = problem or "online"
+        if news != slot.logged and (arrivals or own.problem or now - slot.made > STARTING):
             log.log(logging.INFO if online else logging.WARNING, "camera %s: %s", name, news)
             slot.logged = news
         if not online:

@@ -9,7 +9,7 @@ import click
 from appliance.errors import ApplianceError
 
 if TYPE_CHECKING:
-    from rich.table import Table
+    from rich.console import Group
 
     from appliance.mqtt.settings import MqttSettings
 
@@ -49,7 +49,7 @@ def command(config: Path | None, once: bool, as_json: bool, **given: Any) -> Non
             show()
             time.sleep(REFRESH_SECONDS)
 
-    def table() -> "Table":
+    def table() -> "Group":
         rows = overview.rows()
         return _table(COLUMNS, rows, broker.problem or (None if rows else "No room yet."))
 
@@ -96,12 +96,15 @@ def _settings(config: Path | None, given: dict[str, Any]) -> "MqttSettings":
         raise ApplianceError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
 
 
-def _table(columns: Sequence[str], rows: list[tuple[str, ...]], caption: str | None) -> "Table":
+def _table(columns: Sequence[str], rows: list[tuple[str, ...]], note: str | None) -> "Group":
     from rich import box
+    from rich.console import Group
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(*columns, box=box.SIMPLE_HEAD, caption=Text(caption or ""), pad_edge=False)
-    for name, status, *rest in rows:
+    # The last column, of problems, is too long for a cell.
+    table = Table(*columns[:-1], box=box.SIMPLE_HEAD, pad_edge=False)
+    for name, status, *rest, _ in rows:
         table.add_row(Text(name), Text(status, _COLOURS[status]), *map(Text, rest))
-    return table
+    notes = [note, *(f"{name}: {problems}" for name, *_, problems in rows if problems)]
+    return Group(table, *(Text(line, "yellow") for line in notes if line))

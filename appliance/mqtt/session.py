@@ -46,7 +46,7 @@ class Session:
         self._where = "the broker at {}:{}".format(*settings.address)
         self._verdict: ReasonCode | None = None
         self._echoes: dict[int | None, Callable[[], None]] = {}
-        self.client = Client(CallbackAPIVersion.VERSION2, client_id)
+        self.client = Client(CallbackAPIVersion.VERSION2, client_id, reconnect_on_failure=False)
         self.client.connect_timeout = CONNECT_TIMEOUT
         self.client.on_connect = self._on_connect
         self.client.on_message = self._on_message
@@ -127,7 +127,11 @@ class Session:
         self._verdict = code
 
     def _on_message(self, client: Client, _: Any, message: MQTTMessage) -> None:
-        self._receive(Message(message.topic, bytes(message.payload), bool(message.retain)))
+        try:
+            topic = message.topic
+        except UnicodeError:  # a broker should have refused it
+            return
+        self._receive(Message(topic, bytes(message.payload), bool(message.retain)))
 
     def _on_subscribe(
         self, client: Client, _: Any, mid: int, codes: list[ReasonCode], __: Any

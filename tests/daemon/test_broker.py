@@ -1,7 +1,9 @@
 """The broker connection against real mosquitto: hangs, TLS, logins and the sample ACL."""
 
 import signal
+import socket
 import ssl
+import threading
 import time
 
 import pytest
@@ -54,6 +56,20 @@ def test_of_two_that_start_together_under_one_name_one_stays(broker):
     with first, second:
         wait_for(lambda: first.online != second.online and (first.problem or second.problem))
         assert "another appliance" in (first.problem or second.problem)
+
+
+@pytest.mark.parametrize(
+    "reply", [b"HTTP/1.1 400 Bad Request" * 9, b"\x20\x02\x00\x01", b"\x30\x04\x00\x02\xff\xfe"]
+)
+def test_a_server_that_is_no_sound_broker_gets_a_message(reply):
+    def answer():
+        with server.accept()[0] as link:
+            link.recv(1024)
+            link.send(reply)
+
+    with socket.create_server(("127.0.0.1", 0)) as server, pytest.raises(ApplianceError):
+        threading.Thread(target=answer).start()
+        check_login(MqttSettings(host="127.0.0.1", port=server.getsockname()[1]))
 
 
 def tls_lines(folder, issuer, name):
