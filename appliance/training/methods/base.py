@@ -13,6 +13,7 @@ from appliance.errors import ApplianceError
 from appliance.skeleton import ALL_TRACKED, JOINT_COUNT, Floats, Ints, Track
 
 Arrays = dict[str, NDArray[Any]]
+BATCH = 64  # clips described at a time, which bounds memory
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -27,6 +28,7 @@ class ClipClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     """A scikit-learn estimator whose samples are clips and whose fitted state is plain arrays."""
 
     FORMAT: ClassVar[int] = 1
+    MAX_CLIPS: ClassVar[int] = 5000  # of more, a sample is used: solvers hold every pair of clips
     # Each fitted attribute, less its final underscore: numpy's kind of data, then a letter for
     # each axis. Axes with the same letter have the same length, and "c" counts the classes.
     FITTED: ClassVar[dict[str, str]]
@@ -42,14 +44,16 @@ class ClipClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         self.classes_, targets = np.unique(np.asarray(labels, str), return_inverse=True)
         if len(self.classes_) < 2:
             raise ApplianceError("there is nothing to tell apart; label at least two gestures")
-        self._fit(_with_samples(clips), targets)
+        chosen = at_most(self.MAX_CLIPS, targets)
+        self._fit(_with_samples([clips[row] for row in chosen]), targets[chosen])
         return self
 
     def decision_function(self, clips: Sequence[Clip]) -> Floats:
         """(clips, classes): the greatest score names the clip."""
         if len(clips) == 0:
             return np.zeros((0, len(self.classes_)))
-        return self._scores(_with_samples(clips))
+        batches = (clips[start : start + BATCH] for start in range(0, len(clips), BATCH))
+        return np.concatenate([self._scores(_with_samples(batch)) for batch in batches])
 
     def predict(self, clips: Sequence[Clip]) -> NDArray[np.str_]:
         names: NDArray[np.str_] = self.classes_[self.decision_function(clips).argmax(axis=1)]

@@ -1,18 +1,16 @@
 """Our own clip classifier: a least-squares SVM on log-moments of the live model's channels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
 from sklearn.linear_model import Ridge
 
 from appliance.skeleton import Floats, Ints
-from appliance.training.methods.base import Clip, ClipClassifier, at_most
+from appliance.training.methods.base import BATCH, Clip, ClipClassifier, at_most
 from appliance.training.methods.motion import channel_groups, log_moments
 
-MAX_CLIPS = 5000  # the solver holds a number for every pair of clips
 _CLIPS_FOR_AXES = 256
-_BATCH = 64
 _POSTURE_KEPT = 0.6  # of a clip's mean, which tells as much of the person as of the movement
 _GROUP_WEIGHTS = (0.37, 0.37, 0.26)
 
@@ -36,35 +34,31 @@ class DefaultClassifier(ClipClassifier):
         self.centre_ = np.concatenate([group.mean(axis=(0, 2)) for group in groups])
         self.axes_ = np.hstack([_principal_axes(group, self.axes) for group in groups])
 
-        chosen = at_most(MAX_CLIPS, targets)
-        features = np.concatenate(list(self._features([clips[i] for i in chosen])))
+        starts = range(0, len(clips), BATCH)
+        features = np.concatenate([self._features(clips[i : i + BATCH]) for i in starts])
         mean = features.mean(axis=0)
         features -= mean
         variances = np.einsum("ngf,ngf->g", features, features) / len(features) + 1e-6
         scale = np.sqrt(_GROUP_WEIGHTS / variances).astype(np.float32)[:, None]
         features *= scale
         # The least-squares SVM, each class against the rest, is ridge regression on signs.
-        signs = 2 * np.eye(len(self.classes_), dtype=np.float32)[targets[chosen]] - 1
-        svm = Ridge(1 / self.cost, copy_X=False).fit(features.reshape(len(chosen), -1), signs)
+        signs = 2 * np.eye(len(self.classes_), dtype=np.float32)[targets] - 1
+        svm = Ridge(1 / self.cost, copy_X=False).fit(features.reshape(len(clips), -1), signs)
         self.weights_ = (svm.coef_.reshape(-1, *mean.shape) * scale).reshape(len(svm.coef_), -1).T
         self.intercepts_ = svm.intercept_ - mean.ravel() @ self.weights_
 
     def _scores(self, clips: Sequence[Clip]) -> Floats:
-        scores = [batch.reshape(len(batch), -1) @ self.weights_ for batch in self._features(clips)]
-        result: Floats = np.concatenate(scores) + self.intercepts_
-        return result
+        scores: Floats = self._features(clips).reshape(len(clips), -1) @ self.weights_
+        return scores + self.intercepts_
 
-    def _features(self, clips: Sequence[Clip]) -> Iterator[Floats]:
-        """Batches of (clips, groups, features)."""
-        for start in range(0, len(clips), _BATCH):
-            groups = channel_groups([clip.track for clip in clips[start : start + _BATCH]])
-            ends = np.cumsum([group.shape[1] for group in groups])[:-1]
-            parts = zip(
-                groups, np.split(self.centre_, ends), np.hsplit(self.axes_, ends), strict=True
-            )
-            moments = [log_moments(axes @ _centred(group, centre)) for group, centre, axes in parts]
-            own, mirror_image = np.split(np.stack(moments, axis=1), 2)
-            yield own + self.mirror * mirror_image
+    def _features(self, clips: Sequence[Clip]) -> Floats:
+        """(clips, groups, features)."""
+        groups = channel_groups([clip.track for clip in clips])
+        ends = np.cumsum([group.shape[1] for group in groups])[:-1]
+        parts = zip(groups, np.split(self.centre_, ends), np.hsplit(self.axes_, ends), strict=True)
+        moments = [log_moments(axes @ _centred(group, centre)) for group, centre, axes in parts]
+        own, mirror_image = np.split(np.stack(moments, axis=1), 2)
+        return own + self.mirror * mirror_image
 
 
 def _centred(group: Floats, centre: Floats) -> Floats:

@@ -4,6 +4,7 @@ Numbers in brackets are the paper's equations. docs/kuo.md lists what we had to 
 """
 
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -16,6 +17,7 @@ from appliance.skeleton import TRACKED, Floats, Ints, Joint, States, Track, resa
 from appliance.training.methods.base import Clip, ClipClassifier
 
 FRAMES = 32
+MAX_VIEWS = 8  # of more cameras, those that see the most clips are used
 _LEAST_HEIGHT = 1e-3  # m; keeps a collapsed skeleton finite
 _FEET = [Joint.FOOT_LEFT, Joint.FOOT_RIGHT]
 
@@ -86,9 +88,8 @@ class KuoClassifier(ClipClassifier):
         self.cost = cost
 
     def _fit(self, clips: Sequence[Clip], targets: Ints) -> None:
-        names = sorted({name for clip in clips for name in clip.views})
-        several = any(len(clip.views) > 1 for clip in clips)
-        self.cameras_ = np.array(names if several else [""])
+        seen = Counter(name for clip in clips if len(clip.views) > 1 for name in clip.views)
+        self.cameras_ = np.sort([name for name, _ in seen.most_common(MAX_VIEWS)] or [""])
         trajectories, states = self._observe(clips)
         self.centre_ = trajectories.mean(axis=(0, 1, 2)) * self.scaled
         spread = (trajectories - self.centre_).std(axis=(0, 1, 2, 3)) + 1e-9

@@ -1,0 +1,83 @@
+"""Section 3.3: skeleton contexts, the histograms of where joints lie around each joint."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.special import ndtr
+
+from appliance.skeleton import JOINT_COUNT, Flags, Floats, Ints
+
+SCALES = (3, 5, 7)  # bins along each axis
+SCALE_STARTS = np.cumsum([0, *(JOINT_COUNT * bins**3 for bins in SCALES)])
+COLUMNS = int(SCALE_STARTS[-1])  # by scale, then reference joint, then x, y and z
+LEAST_PROBABILITY = 0.12
+SIDE = 2.0  # m, of the cube that the bins divide
+
+# The cube's diagonal over three times the bins along an axis is this many bin widths.
+_SIGMA = 3**0.5 / 3
+# The chances of two neighbouring bins, for a joint at each small step from middle to middle.
+_STEPS = 1000
+_BELOW_EDGES = ndtr((np.array([[-0.5], [0.5], [1.5]]) - np.linspace(0, 1, _STEPS + 1)) / _SIGMA)
+_CHANCES = np.diff(_BELOW_EDGES, axis=0).astype(np.float32)
+_PAIRS = np.array(np.triu_indices(JOINT_COUNT, 1), np.int32)
+
+
+def axis_probabilities(offsets: Floats, bins: int) -> tuple[Ints, Floats]:
+    """(4-6): the lower of the two bins nearest each offset, and (2, ...) the chance of each.
+
+    A third bin could never reach LEAST_PROBABILITY. Bins outside the cube get no chance.
+    """
+    position = offsets * (bins / SIDE) + (bins - 1) / 2  # 0 is the middle of the first bin
+    lower = np.floor(position)
+    steps = ((position - lower) * _STEPS + 0.5).astype(np.intp)
+    inside = np.array([(lower >= -step) & (lower < bins - step) for step in range(2)])
+    return lower.astype(np.int32), _CHANCES.take(steps, axis=1) * inside
+
+
+@dataclass(frozen=True, slots=True)
+class Votes:
+    """Each time that a joint counts in a bin: in which posture, which joint, and which column."""
+
+    count: int
+    postures: Ints
+    voters: Ints
+    columns: Ints
+
+    @classmethod
+    def cast(cls, postures: Floats) -> Self:
+        """(7): a joint counts wherever the product of its three chances is above the least."""
+        first, second = _PAIRS
+        offsets = np.ascontiguousarray((postures[:, second] - postures[:, first]).reshape(-1, 3).T)
+        found = []
+        for bins, start in zip(SCALES, SCALE_STARTS.tolist(), strict=False):
+            lower, chances = axis_probabilities(offsets, bins)
+            strides = np.array([bins**2, bins, 1], np.int32)
+            corner = strides @ lower
+            for x, y, z in np.ndindex(2, 2, 2):
+                hits = np.flatnonzero(
+                    chances[x, 0] * chances[y, 1] * chances[z, 2] > LEAST_PROBABILITY
+                )
+                cell = corner[hits] + strides @ (x, y, z)
+                posture, pair = np.divmod(hits, len(first))
+                # Seen from the other joint of the pair, the bin is the opposite one.
+                found.append((posture, second[pair], start + first[pair] * bins**3 + cell))
+                found.append(
+                    (posture, first[pair], start + (second[pair] + 1) * bins**3 - 1 - cell)
+                )
+        return cls(
+            len(postures),
+            *(np.concatenate(part, dtype=np.int32) for part in zip(*found, strict=True)),
+        )
+
+    def histograms(self, informative: Flags) -> Floats:
+        """(8): (postures, COLUMNS), counting only the joints flagged in (20,) or (postures, 20)."""
+        flags = (
+            informative[self.voters]
+            if informative.ndim == 1
+            else informative[self.postures, self.voters]
+        )
+        entries = (flags.astype(np.float32), (self.postures, self.columns))
+        counts: Floats = coo_array(entries, (self.count, COLUMNS)).toarray()
+        return counts
