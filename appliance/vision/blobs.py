@@ -8,7 +8,7 @@ import numpy as np
 
 from appliance.skeleton import Flags, Floats
 from appliance.vision import depth as geometry
-from appliance.vision.body import HEAD, HIPS, LIMBS, SHOULDERS
+from appliance.vision.body import HEAD, SHOULDERS, along_bones
 from appliance.vision.depth import COLUMNS, FOCAL, ROWS, area, cloud, distances, sample, surfaces
 
 # Metres from a skeleton.
@@ -24,7 +24,7 @@ _GRID = np.mgrid[1:COLUMNS:3, 1:ROWS:3].T.astype(np.float32)
 # Metres right and down from the middle of a head.
 _IN_HEAD = np.array([[-0.035, 0], [0.035, 0], [0, -0.04], [0, 0.06]], np.float32)
 _ABOVE_HEAD = np.array([[0, -0.2]], np.float32)
-_BESIDE_HEAD = np.array([[-0.14, -0.03], [-0.22, -0.03], [0.14, -0.03], [0.22, -0.03]], np.float32)
+_BESIDE_HEAD = np.array([[-0.14, 0], [-0.22, 0], [0.14, 0], [0.22, 0]], np.float32)
 _IN_CHEST = np.array([[-0.11, 0.32], [0, 0.32], [0.11, 0.32]], np.float32)
 
 
@@ -42,7 +42,7 @@ def share_out(depth: Floats, foreground: Flags, skeletons: Sequence[Floats]) -> 
     points, blob = cloud(depth, foreground), surfaces(depth, foreground)[foreground]
     sizes = np.bincount(blob)
     small = np.bincount(blob, (points[:, 2] / FOCAL) ** 2) < _LIMB_AREA
-    gaps = np.array([distances(points, _along_bones(parts)) for parts in skeletons])
+    gaps = np.array([distances(points, along_bones(parts)) for parts in skeletons])
     least = gaps.min(axis=0)
     shares = []
     for parts, gap in zip(skeletons, gaps, strict=True):
@@ -62,6 +62,7 @@ def share_out(depth: Floats, foreground: Flags, skeletons: Sequence[Floats]) -> 
 
 def heads(depth: Floats) -> list[Floats]:
     """Points with a head's width of surface, open space around it, and something wider below."""
+    depth = cv2.morphologyEx(depth, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))  # fills lost pixels
     at = np.flatnonzero(np.isfinite(depth[1::3, 1::3]))
     pixels, z = _GRID.reshape(-1, 2)[at], depth[1::3, 1::3].take(at)
 
@@ -69,10 +70,11 @@ def heads(depth: Floats) -> list[Floats]:
         return sample(depth, pixels + offsets[:, None] * (FOCAL / z)[:, None]) - z
 
     keep = beyond(_ABOVE_HEAD)[0] > 0.15  # this alone rules out most of a room
+    keep &= np.abs(pixels[:, 0] - COLUMNS / 2) < COLUMNS / 2 - 0.22 * FOCAL / z
     at, pixels, z = at[keep], pixels[keep], z[keep]
     found = (np.abs(beyond(_IN_HEAD)) < 0.12).all(axis=0)
     found &= (beyond(_BESIDE_HEAD) > 0.12).reshape(2, 2, -1).any(axis=1).all(axis=0)
-    found &= (beyond(_IN_CHEST) < 0.35).sum(axis=0) >= 2
+    found &= (np.abs(beyond(_IN_CHEST) + 0.2) < 0.55).sum(axis=0) >= 2
     hits = np.zeros(_GRID.shape[:2], np.uint8)
     hits.put(at[found], 1)
     group = cv2.connectedComponents(hits)[1].take(at[found])
@@ -123,12 +125,6 @@ def is_large(depth: Floats, mask: Flags) -> bool:
 def middle(depth: Floats, mask: Flags) -> Floats:
     point: Floats = cloud(depth, mask).mean(axis=0)
     return point
-
-
-def _along_bones(parts: Floats) -> Floats:
-    limbs, chest, pelvis = parts[LIMBS], parts[SHOULDERS].mean(axis=0), parts[HIPS].mean(axis=0)
-    middles = (limbs[:, :2] + limbs[:, 1:3]).reshape(-1, 3) / 2
-    return np.vstack([parts, middles, (chest + pelvis) / 2, (chest + parts[HEAD]) / 2])
 
 
 def _spread(chosen: Flags, mask: Flags) -> Flags:

@@ -40,6 +40,13 @@ for _joint, _shares in _TRUNK.items():
 _TO_SDK_AXES = np.array([-1, -1, 1], np.float32)
 
 
+def along_bones(parts: Floats) -> Floats:
+    """The parts, and points between them: near one of these is near the skeleton."""
+    limbs, chest, pelvis = parts[LIMBS], parts[SHOULDERS].mean(axis=0), parts[HIPS].mean(axis=0)
+    middles = (limbs[:, :2] + limbs[:, 1:3]).reshape(-1, 3) / 2
+    return np.vstack([parts, middles, chest, (chest + pelvis) / 2])
+
+
 def sdk_body(identity: int, parts: Floats, seen: Flags) -> Body:
     """`parts` (17, 3) are metres from the camera on the picture's axes: right, down, away."""
     joints = (_TO_JOINTS @ parts * _TO_SDK_AXES).astype(np.float32)

@@ -8,9 +8,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from appliance.skeleton import Flags, Floats, Ints
-from appliance.vision.body import FROM_LANDMARKS, HEAD, HIPS, LIMBS, OTHER_SIDE, SHOULDERS
-from appliance.vision.depth import FOCAL, NEAREST, sample, to_points
+from appliance.skeleton import Flags, Floats, Ints, unit
+from appliance.vision.body import (
+    FROM_LANDMARKS,
+    HEAD,
+    HIPS,
+    LIMBS,
+    OTHER_SIDE,
+    SHOULDERS,
+    along_bones,
+)
+from appliance.vision.depth import (
+    FOCAL,
+    NEAREST,
+    area,
+    cloud,
+    distances,
+    sample,
+    to_pixels,
+    to_points,
+)
 from appliance.vision.network import Landmarks
 
 
@@ -34,6 +51,9 @@ _OFFSETS = np.arange(-1.0, 0.81, 0.03, dtype=np.float32)  # the depths tried, fr
 _WINDOW = np.mgrid[-2:3, -2:3].reshape(2, -1).T.astype(np.float32) * 0.028
 _WINDOW_COST = (_WINDOW**2).sum(axis=1) / _PIXEL_SPREAD**2
 _LEAST_VISIBILITY = 0.2
+_LOOSE, _ARM_LENGTH = 0.18, 0.85  # metres from any bone, and from a shoulder
+_TRUNK_RADIUS = 0.33
+_HAND_AREA = 0.003  # square metres, end on
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -54,6 +74,19 @@ def lift(marks: Landmarks, own: Floats) -> Pose | None:
         pixels, guess, visibility = pixels[OTHER_SIDE], guess[OTHER_SIDE], visibility[OTHER_SIDE]
     if (trunk := _trunk(pixels, own)) is None:
         return None
+    parts, on_surface = _fit(pixels, guess, trunk, own)
+    if missed := _missed_hand(parts, own):
+        (shoulder, _, *ends), hand = missed
+        reached = np.array([hand + 0.07 * unit(parts[shoulder] - hand), hand])
+        pixels[ends], visibility[ends] = to_pixels(reached), 1
+        guess[ends] = guess[shoulder] + reached[:, 2] - parts[shoulder, 2]
+        guess[missed[0][1]] = (guess[shoulder] + guess[ends[0]]) / 2
+        parts, on_surface = _fit(pixels, guess, trunk, own)
+    return Pose(parts, on_surface & (visibility > _LEAST_VISIBILITY), marks.presence)
+
+
+def _fit(pixels: Floats, guess: Floats, trunk: Floats, own: Floats) -> tuple[Floats, Flags]:
+    """The parts, and which of them lie under a surface that was seen."""
     chest = trunk[0, 2]
     around = pixels[:, None] + _WINDOW * (FOCAL / chest)
     surface = sample(own, around) + _UNDER_SKIN[:, None]
@@ -68,8 +101,26 @@ def lift(marks: Landmarks, own: Floats) -> Pose | None:
     count = on_part.sum(axis=1)
     depth = (np.where(on_part, surface, 0).sum(axis=1) + depth) / (count + 1)
     pixels = ((around * on_part[..., None]).sum(axis=1) + pixels) / (count + 1)[:, None]
-    seen = (count > 0) & (visibility > _LEAST_VISIBILITY)
-    return Pose(to_points(pixels, depth).astype(np.float32), seen, marks.presence)
+    return to_points(pixels, depth).astype(np.float32), count > 0
+
+
+def _missed_hand(parts: Floats, own: Floats) -> tuple[Ints, Floats] | None:
+    """An arm, and where its hand is, if something held out has no bone in it.
+
+    The network often overlooks an arm that points at the camera.
+    """
+    chest = parts[SHOULDERS].mean(axis=0)
+    points = cloud(own, own < chest[2] + 0.1)[::2]
+    points = points[distances(points, np.array([chest, parts[HEAD]])) > _TRUNK_RADIUS]
+    held_out = (points[:, 2] < chest[2] - 0.25) & (points[:, 1] < chest[1] + 0.4)
+    points = points[held_out | (points[:, 1] < chest[1] + 0.1)]
+    loose = distances(points, along_bones(parts)) > _LOOSE
+    points = points[loose & (distances(points, parts[SHOULDERS]) < _ARM_LENGTH)]
+    if area(points[:, 2]) < _HAND_AREA / 2:
+        return None
+    tip = points[distances(points, parts[SHOULDERS]).argmax()]
+    hand = points[distances(points, tip[None]) < 0.1].mean(axis=0)
+    return min(LIMBS[:2], key=lambda arm: distances(parts[arm], hand[None]).min()), hand
 
 
 def _trunk(pixels: Floats, own: Floats) -> Floats | None:
