@@ -16,7 +16,8 @@ _STALE = 0.35  # s after which a view is left out
 _HALF_WEIGHT_AGE = 0.07  # s
 _AGREEMENT = 0.08  # m within which two views of a joint back each other up
 _SWAPPED_WEIGHT = 0.3  # a tracker that has the sides wrong has more wrong than that
-_STILL_WEIGHT = 0.05  # a view that has never moved may be of a coat, which must dampen no gesture
+_FROZEN = 0.05  # m: a view that has never moved more may be of a coat, and must dampen no gesture
+_FROZEN_WEIGHT = 0.05
 _LEAD_LOYALTY = 6  # times better that a view must be to take the lead
 
 
@@ -87,11 +88,13 @@ class Blender:
         change *= trusts[0].tracked * trusts[-1].tracked
         poses = poses[:-1]
 
+        for view in views:
+            view.watch_for_life()
+        some_move = self.weights.life and not all(view.still for view in views)
         overall = []
         for view, age, trust in zip(views, ages, trusts, strict=False):
             weight = (_SWAPPED_WEIGHT if view.reading else 1) / (1 + (age / _HALF_WEIGHT_AGE) ** 2)
-            view.watch_for_life()
-            weight *= _STILL_WEIGHT if view.still and self.weights.life else 1
+            weight *= _FROZEN_WEIGHT if some_move and view.reach < _FROZEN else 1
             weight *= trust.share + 0.01 if self.weights.share else 1
             overall.append(weight * trust.trunk if self.weights.joint else weight)
         weights = np.array(overall, np.float32)[:, None].repeat(JOINT_COUNT, 1)

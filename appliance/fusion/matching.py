@@ -18,8 +18,9 @@ _MOTION_MEMORY = 15.0  # s
 _MOTION_WORTH = 8.0  # a second of moving alike
 _MOTION_LIMITS = -3.0, 6.0
 _MOTION_ALIKE = 0.3  # correlation at which movement counts neither way
-_LIMB_NOISE = 0.03  # m
-_TRAVEL_NOISE = 0.05  # m
+_LIMB_NOISE = 0.045  # m
+_TRAVEL_JITTER = 0.05  # m
+_TRAVEL_NOISE = 0.13  # m
 _TRAVEL_ALIKE = 0.75
 _PLACE_MEMORY = 0.4  # s
 _PLACE_SCALE = 0.45  # m between two chests, at which they count neither way
@@ -106,7 +107,7 @@ class Matcher:
         evidence[_POSE] += (apart - evidence[_POSE]) * (elapsed / np.minimum(age, _POSE_MEMORY))
 
         limbs = (alike[1] - _MOTION_ALIKE * energy[1]) / (energy[1] + 4 * _LIMB_NOISE**2)
-        travel = np.maximum(now.travel - _TRAVEL_NOISE, 0)
+        travel = np.maximum(now.travel - _TRAVEL_JITTER, 0)
         known = now.motion_trust.max(1) > 0.1
         both = travel**2 + travel[:, None] ** 2
         walk = (2 * travel * travel[:, None] - _TRAVEL_ALIKE * both) / (both + _TRAVEL_NOISE**2 * 2)

@@ -191,7 +191,7 @@ class Fusion:
         for t, body in best.history:
             if self._now - _CATCH_UP < t < best.t:
                 someone.t, someone.pacer = t, best.camera
-                past = Sighting(best.camera, t, body, best.chest, first=None)
+                past = Sighting(best.camera, t, body, best.chest, first=body)
                 self._samples.setdefault(someone.id, []).append(someone.blender.sample(past, []))
         return someone
 

@@ -15,7 +15,7 @@ _SAME_PLACE_FOR = 3.0  # s for which a new id in the same place does
 _REACH = 0.45  # m that a chest may be from where it was last seen
 _PACE = 1.0  # m/s by which that grows, for a second
 _ID_WORTH = 0.3  # m: between two bodies this close, the tracker knows best
-_ALIVE = 0.1  # m that two tracked joints must move for a body to be no furniture
+_ALIVE = 0.12  # m that two tracked joints must move for a body to be no furniture
 _CHEST = int(Joint.SHOULDER_CENTER)  # numpy indexes far faster by a plain int
 _EVEN = np.ones(JOINT_COUNT, np.float32)
 
@@ -28,7 +28,8 @@ class Sighting:
     t: float
     body: Body
     chest: list[float]
-    first: Body | None  # how it stood when it appeared; None once it has moved
+    first: Body  # how it stood when it appeared
+    reach: float = 0.0  # m that it has since moved from that, watched only while it is still
     history: deque[tuple[float, Body]] = field(default_factory=lambda: deque(maxlen=64))
     present: bool = True  # in its camera's latest frame
     reading: int = AS_SEEN
@@ -37,16 +38,16 @@ class Sighting:
 
     @property
     def still(self) -> bool:
-        return self.first is not None
+        return self.reach < _ALIVE
 
     def watch_for_life(self) -> None:
-        if self.first is None:
+        if not self.still:
             return
         tracked, at_first = self.body.state == TRACKED, self.first.state == TRACKED
         moved = self.body.joints - self.first.joints
-        if np.count_nonzero((np.vecdot(moved, moved) > _ALIVE**2) & tracked & at_first) > 1:
-            self.first = None
-        elif np.count_nonzero(tracked) > np.count_nonzero(at_first):
+        second_most = sorted((np.vecdot(moved, moved) * (tracked & at_first)).tolist())[-2]
+        self.reach = max(self.reach, math.sqrt(second_most))
+        if np.count_nonzero(tracked) > np.count_nonzero(at_first):
             self.first = self.body
 
     def influence(self, t: float) -> float:

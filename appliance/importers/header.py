@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -35,7 +36,7 @@ _COLUMN = re.compile(
 _STATES = ("trackingstate", "tracking", "tracked", "state")
 _TIME = re.compile(
     r"(?:t|ts|(?:relative|elapsed|frame|date|unix|kinect)?time(?:stamp)?|elapsed)?(?:in)?"
-    r"(?P<unit>s|secs?|seconds|ms|msecs?|millis|milliseconds|us|µs|microseconds|ns|ticks)?"
+    r"(?P<unit>s|secs?|seconds|ms|msecs?|millis|milliseconds|us|\u03bcs|microseconds|ns|ticks)?"
 )
 _FRAME = re.compile(r"frame(?:number|num|no|nr|id|index|idx)?")
 _BODY = re.compile(r"(?:body|skeleton|tracking|user|player)(?:id|index)|body|skeleton")
@@ -72,13 +73,11 @@ class Header:
         return self._column(_FRAME, None)
 
     def _column(self, usual: re.Pattern[str], chosen: str | None) -> int | None:
-        squashed = [_squashed(name) for name in self.names]
+        names = [squashed(name) for name in self.names]
         if chosen is None:
-            return next(
-                (i for i, name in enumerate(squashed) if name and usual.fullmatch(name)), None
-            )
-        if _squashed(chosen) in squashed:
-            return squashed.index(_squashed(chosen))
+            return next((i for i, name in enumerate(names) if name and usual.fullmatch(name)), None)
+        if squashed(chosen) in names:
+            return names.index(squashed(chosen))
         if chosen.isdecimal() and int(chosen) > 0:
             return int(chosen) - 1
         others = (name for i, name in enumerate(self.names) if name and i not in self.coordinates)
@@ -99,7 +98,7 @@ def find_header(lines: Sequence[str]) -> Header:
     columns = _joint_columns(names)
     if not columns:
         raise ApplianceError(
-            f"none of the first {len(lines)} lines names Kinect joints; add a header with names "
+            "no line near the top names Kinect joints; add a header with names "
             "such as HandRightX or hand_right_x"
         )
     for found in columns.values():
@@ -132,7 +131,7 @@ def find_header(lines: Sequence[str]) -> Header:
 
 def stated_time_unit(name: str) -> str | None:
     """The unit in a column's name, such as "Time (ms)"."""
-    match = _TIME.fullmatch(_squashed(name))
+    match = _TIME.fullmatch(squashed(name))
     if not match or not (unit := match["unit"]) or unit == "s":  # as likely a plural
         return None
     starts = {"se": "s", "ms": "ms", "mil": "ms", "n": "ns", "t": "ticks"}
@@ -142,12 +141,13 @@ def stated_time_unit(name: str) -> str | None:
 def _joint_columns(names: Sequence[str]) -> dict[tuple[Joint, str], list[int]]:
     ranked: dict[tuple[Joint, str], dict[int, list[int]]] = {}
     for column, name in enumerate(names):
-        if len(name) < 100 and (match := _COLUMN.fullmatch(_squashed(name))):
+        if len(name) < 100 and (match := _COLUMN.fullmatch(squashed(name))):
             joint, rank = _SPELLINGS[match["name"]]
             kind = match["after"] or match["before"] or _PACKED
             ranked.setdefault((joint, kind), {}).setdefault(rank, []).append(column)
     return {key: by_rank[min(by_rank)] for key, by_rank in ranked.items()}
 
 
-def _squashed(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).lower()
+def squashed(name: str) -> str:
+    """What is left of a name whatever its letter case, spacing and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name)).lower()

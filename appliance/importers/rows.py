@@ -77,7 +77,7 @@ def _data_rows(text: TextIO, header: Header) -> Iterator[_Row]:
     named = max(width, *(i + 1 for i, name in enumerate(header.names) if name))
     for cells in reader:
         line = header.line + reader.line_num
-        if not any(map(_starts_as_number, cells)) or cells[0].startswith("#"):
+        if not any(map(_starts_as_number, cells)) or cells[0].startswith("# "):
             continue
         if len(cells) < width:
             if sum(map(_starts_as_number, cells)) > 3 or header.packed:

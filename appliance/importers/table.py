@@ -3,6 +3,7 @@
 import csv
 import itertools
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ import numpy as np
 from appliance.errors import ApplianceError
 from appliance.importers.cells import clock_seconds, is_blank
 from appliance.importers.files import File
-from appliance.importers.header import stated_time_unit
+from appliance.importers.header import squashed, stated_time_unit
 from appliance.importers.rows import Rows, read_header, read_rows
 from appliance.recording import DEFAULT_CAMERA, MAX_BODIES, Label, Recording
 from appliance.skeleton import (
@@ -203,9 +204,12 @@ def _frames(
 
 
 def _spans(t: Floats, names: Sequence[str], ids: Sequence[str]) -> list[Label]:
+    rarest_first = [name for name, _ in reversed(Counter(names).most_common())]
+    usual = {squashed(name): name for name in rarest_first}
+    spelling = {name: usual[squashed(name)] for name in rarest_first}
     labels = []
     by_body = sorted(range(len(t)), key=ids.__getitem__)
-    for (_, name), run in itertools.groupby(by_body, lambda row: (ids[row], names[row])):
+    for (_, name), run in itertools.groupby(by_body, lambda row: (ids[row], spelling[names[row]])):
         if not is_blank(name) and name != "0":
             rows = list(run)
             labels.append(Label(name[:200], t[rows[0]], t[rows[-1]]))

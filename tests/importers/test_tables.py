@@ -170,6 +170,6 @@ def test_rows_of_two_bodies_are_one_frame(run):
 
 
 def test_a_label_column_becomes_spans(run):
-    names = [""] * 5 + ["wave"] * 6 + ["none"] * (N - 11)
+    names = [""] * 5 + ["Wave."] + ["wave"] * 5 + ["none"] * (N - 11)
     recording, _ = run(text(extended(table(), "Gesture", names)), "--subject", "s1")
     assert (recording.labels, recording.subject) == ([Label("wave", 0.25, 0.5)], "s1")
