@@ -4,7 +4,7 @@ import os
 import secrets
 import socket
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
@@ -21,9 +21,12 @@ _CAMERA_NAMES = ("front", "left", "right")
 _CERTIFICATE_DAYS = 825  # Apple's devices accept none that lasts longer
 
 
-def first_config(kinects: Sequence[UsbKinect]) -> tomlkit.TOMLDocument:
+def first_config(kinects: Sequence[UsbKinect], wanted: Iterable[str] = ()) -> tomlkit.TOMLDocument:
     """The sample, with the Kinects that are plugged in. A lone one needs no serial number."""
-    document = tomlkit.parse(config.SAMPLE.read_text(encoding="utf-8"))
+    text = config.SAMPLE.read_text(encoding="utf-8")
+    for key in wanted:  # so that it is set in the place where the sample shows it
+        text = text.replace(f"\n# {key} =", f"\n{key} =")
+    document = tomlkit.parse(text)
     cameras = _table(document, "cameras")
     for name in _CAMERA_NAMES[max(len(kinects), 1) :]:
         del cameras[name]
@@ -93,7 +96,7 @@ def main(path: Path, name: str | None, broker: str | None, page: bool, **login: 
         if path.exists():
             document = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
         else:
-            document = first_config(list_kinects())
+            document = first_config(list_kinects(), [key for key in login if login[key]])
         if name:
             document["name"] = name
         if broker:

@@ -6,9 +6,9 @@ etc=/etc/$unit
 install=/root/checkout/scripts/install
 failures=0
 
-# check DESCRIPTION CONDITION: the condition has two minutes to come true.
+# check DESCRIPTION CONDITION: the condition has a minute to come true.
 check() {
-    local deadline=$((SECONDS + 120))
+    local deadline=$((SECONDS + 60))
     until eval "$2" &>/tmp/output; do
         if [ $SECONDS -gt $deadline ]; then
             echo "FAIL  $1" && cat /tmp/output && journalctl -u $unit -n 15 --no-pager -o cat
@@ -31,6 +31,8 @@ page() { python3 -c "import ssl, urllib.request as r; r.urlopen('https://localho
 
 echo "--- Install"
 must $install --name lab
+# The guest's pip compiles nothing, which would take long here; this compiles what is used.
+/opt/$unit/current/bin/python -c 'import appliance.cli.run, appliance.daemon, appliance.doctor, appliance.web.server'
 pid=$(show MainPID)
 check "it has told systemd that it is ready" '[ "$(show ActiveState)" = active ]'
 check "it is not root" '[ "$(stat -c %U /proc/$pid)" = $unit ]'

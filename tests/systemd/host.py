@@ -13,20 +13,13 @@ LAMP = 5
 def main(work):
     with tempfile.TemporaryDirectory() as folder, Arduino(Path(folder)) as board:
         # No USB device is accepted at boot, so that the guest can plug the board in later.
-        kernel_line = "root=/dev/vda rw console=ttyS0 quiet usbcore.authorized_default=0"
+        kernel_line = "root=/dev/vda rw console=ttyS0 panic=-1 quiet usbcore.authorized_default=0"
         kernel_line += " systemd.wants=check.service systemd.mask=serial-getty@ttyS0.service"
         command = [
-            *(
-                "timeout",
-                "--foreground",
-                "3600",
-                "qemu-system-x86_64",
-                "-accel",
-                "kvm",
-                "-accel",
-                "tcg",
-            ),
-            *("-cpu", "max", "-m", "1536", "-nic", "none", "-nographic", "-no-reboot"),
+            # The guest's clock counts instructions, so a slow host trips none of its time-outs.
+            *("qemu-system-x86_64", "-accel", "tcg", "-icount", "shift=0"),
+            *("-cpu", "Nehalem", "-m", "1536", "-nic", "none", "-no-reboot"),
+            *("-display", "none", "-serial", "stdio"),
             *("-kernel", work / "guest/vmlinuz", "-initrd", work / "guest/initrd.img"),
             *("-append", kernel_line),
             *("-drive", f"file={work / 'disk'},format=raw,if=virtio,cache=unsafe"),
@@ -36,7 +29,7 @@ def main(work):
         passed = False
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as guest:
             for line in guest.stdout:
-                print(line.decode(errors="replace").replace("\x1bc", "").rstrip(), flush=True)
+                print(line.decode(errors="replace").rstrip(), flush=True)
                 passed |= b"The guest's checks passed" in line
         lit = any(level for _, level in board.edges(LAMP))
     print("ok   " if lit else "FAIL ", "the lamp's pin went high in the simulated Arduino")
