@@ -9,7 +9,7 @@ QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-
 PATIENCE_MS = 60_000  # machines are loaded
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def served(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("page")) as served:
         yield served

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 from tests.support.page import serving
 
+LEARNING_MS = 150_000
+
 
 @pytest.fixture
 def tab(page, served):
@@ -18,7 +20,8 @@ def tab(page, served):
     served.api("demo/perform", {"name": "shift_weight"})  # takes the figure off its script
     page.goto(served.url)
     expect(page.get_by_text("Watching")).to_be_visible()
-    return show
+    yield show
+    served.api("teach/cancel", {})
 
 
 def press(where, name):
@@ -73,8 +76,10 @@ def test_why_tells_what_came_of_a_gesture_and_unlearns_it(page, tab, served):
     expect(why).to_contain_text("Resume it under Devices")
 
     press(why, "That was not a gesture")
-    press(page, "Teach it")
-    expect(page.get_by_text("Learned.")).to_be_visible()
+    with page.expect_response("**/not-a-gesture", timeout=LEARNING_MS) as answer:
+        press(page, "Teach it")
+    assert answer.value.ok, answer.value.text()
+    expect(page.get_by_role("dialog")).to_have_count(0)
     assert "not side_punch" in served.api("catalogue")["undo"]["what"]
     served.api("teach/undo", {})
 
@@ -91,11 +96,16 @@ def test_teaching_binding_and_undoing(page, tab, served):
     expect(dialog).to_contain_text("Step back")
     expect(dialog).to_contain_text("of 5")
     page.reload()  # the session is the daemon's
-    expect(dialog.get_by_role("img", name="Repetition")).to_have_count(5, timeout=150_000)
+    expect(dialog).to_contain_text("Record again", timeout=LEARNING_MS)
+    expect(dialog).to_contain_text("Found 5 repetitions")
+    expect(dialog.get_by_role("img", name="Repetition")).to_have_count(5)
 
     press(dialog, "Try it")
     press(dialog, "Let the figure try")
     expect(dialog).to_contain_text("Recognised 1 time")
+    served.api("demo/perform", {"name": "punch"})
+    expect(dialog).to_contain_text("That was taken for punch")
+    assert next(it for it in served.api("history") if it["fired"])["outcomes"] == ["teaching"]
     assert served.config.read_text() == before
     press(dialog, "Keep")
 
