@@ -3,12 +3,13 @@
 import numpy as np
 
 from appliance.skeleton import Flags, Floats
-from appliance.vision.depth import noise
+from appliance.vision.depth import grown, noise, solid
 
 _INTERVAL = 0.25  # seconds between lessons
 # How many lessons in a row must see the same new depth before it is the room's.
 _REVEALED = 2  # it is behind what was there, or nothing was known
 _PUT_DOWN = 20  # it is in front: a chair that was moved, a drawer left open
+_MARGIN = 0.7  # of the noise: small, so as to see an arm that rests on a sofa
 
 
 class Background:
@@ -20,7 +21,9 @@ class Background:
         self._next_lesson = t
 
     def foreground(self, depth: Floats) -> Flags:
-        return depth < self._limit
+        """Less specks, and the thin lines that flicker along every edge."""
+        nearer = depth < self._limit
+        return nearer & grown(solid(nearer), 1)
 
     def forget(self, mask: Flags, depth: Floats) -> None:
         """These pixels are a person, who may have been taken for part of the room."""
@@ -33,7 +36,7 @@ class Background:
             return
         self._next_lesson = t + _INTERVAL
         # Only the pixels that disagree with the room are worked on, and mostly those are few.
-        tolerance = noise(depth)
+        tolerance = _MARGIN * noise(depth)
         with np.errstate(invalid="ignore"):
             read = np.isfinite(depth)
             differs = read & ~people & ~(np.abs(depth - self._room) < tolerance)
@@ -50,4 +53,4 @@ class Background:
 
 
 def _in_front_of(room: Floats) -> Floats:
-    return room - noise(np.nan_to_num(room, posinf=0))
+    return room - _MARGIN * noise(np.nan_to_num(room, posinf=0))

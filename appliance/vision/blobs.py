@@ -32,6 +32,7 @@ _IN_CHEST = np.array([[-0.11, 0.32], [0, 0.32], [0.11, 0.32]], np.float32)
 class Share:
     pixels: Flags  # all that may be this person's
     flesh: Flags  # those close to the skeleton
+    attached: Flags  # of those, the ones that cannot be a cup on the desk
     present: bool  # whether something is where the head and shoulders were
 
 
@@ -53,10 +54,11 @@ def share_out(depth: Floats, foreground: Flags, skeletons: Sequence[Floats]) -> 
         in_front = points[:, 2] < parts[SHOULDERS, 2].mean()
         held_out = small[blob] & in_front & (distances(points, parts[SHOULDERS]) < _ARM)
         mine = (gap == least) & (joined[blob] & (gap < _STRAY) | held_out)
-        flesh = points[mine & close]
-        bust = flesh[distances(flesh, parts[[HEAD, *SHOULDERS]]) < _FLESH]
-        images = _spread(mine, foreground), _spread(mine & close, foreground)
-        shares.append(Share(*images, present=area(bust[:, 2]) > _HEAD_AREA))
+        flesh = mine & close
+        bust = flesh & (distances(points, parts[[HEAD, *SHOULDERS]]) < _FLESH)
+        choices = mine, flesh, bust | flesh & ~small[blob]
+        pixels, flesh, attached = (_spread(chosen, foreground) for chosen in choices)
+        shares.append(Share(pixels, flesh, attached, area(points[bust, 2]) > _HEAD_AREA))
     return shares
 
 

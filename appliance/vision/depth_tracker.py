@@ -1,7 +1,7 @@
 """People's skeletons from a Kinect's depth images alone."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from appliance.vision.likeness import could_be_human, has_head, is_surely_human
 from appliance.vision.network import Crop, LandmarkNetwork
 from appliance.vision.search import Search
 from appliance.vision.shading import BACKDROP, shade
+from appliance.vision.steadying import Steadier
 
 _CROP_METRES = 2.55
 _LOOKS_TO_BELIEVE = 3
@@ -39,6 +40,7 @@ class _Person:
     shaped: float  # when a look last gave a pose
     alive: float
     looks: int = 1
+    steadier: Steadier = field(default_factory=Steadier)
 
 
 class DepthTracker:
@@ -55,7 +57,7 @@ class DepthTracker:
         background = self._background = self._background or Background(t, depth)
         foreground = background.foreground(depth)
         shares = blobs.share_out(depth, foreground, [person.pose.parts for person in self._people])
-        taken = np.zeros_like(foreground)
+        taken, kept = np.zeros((2, *depth.shape), bool)
         known, self._people, bodies = self._people, [], []
         for person, share in zip(known, shares, strict=True):
             if share.present and not self._follow(person, t, depth, share.pixels):
@@ -64,14 +66,16 @@ class DepthTracker:
                 continue
             self._people.append(person)
             taken |= share.flesh
+            kept |= share.attached
             if share.present and person.looks >= _LOOKS_TO_BELIEVE:
-                bodies.append(sdk_body(person.id, person.pose.parts, person.pose.seen))
+                parts = person.steadier.push(t, person.pose.parts)
+                bodies.append(sdk_body(person.id, parts, person.pose.seen))
         if len(self._people) < MAX_PEOPLE and (newcomer := self._find(t, depth, foreground, taken)):
             self._people.append(newcomer)
             (share,) = blobs.share_out(depth, newcomer.pixels, [newcomer.pose.parts])
             background.forget(share.flesh, depth)
-            taken |= share.flesh
-        background.learn(t, depth, taken)
+            kept |= share.flesh
+        background.learn(t, depth, kept)
         return tuple(bodies)
 
     def _find(self, t: float, depth: Floats, foreground: Flags, taken: Flags) -> _Person | None:

@@ -53,7 +53,7 @@ _WINDOW_COST = (_WINDOW**2).sum(axis=1) / _PIXEL_SPREAD**2
 _LEAST_VISIBILITY = 0.2
 _LOOSE, _ARM_LENGTH = 0.18, 0.85  # metres from any bone, and from a shoulder
 _TRUNK_RADIUS = 0.33
-_HAND_AREA = 0.003  # square metres, end on
+_HAND_AREA, _ARM_AREA = 0.003, 0.05  # square metres
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -112,11 +112,11 @@ def _missed_hand(parts: Floats, own: Floats) -> tuple[Ints, Floats] | None:
     chest = parts[SHOULDERS].mean(axis=0)
     points = cloud(own, own < chest[2] + 0.1)[::2]
     points = points[distances(points, np.array([chest, parts[HEAD]])) > _TRUNK_RADIUS]
-    held_out = (points[:, 2] < chest[2] - 0.25) & (points[:, 1] < chest[1] + 0.4)
+    held_out = (points[:, 2] < chest[2] - 0.25) & (points[:, 1] < chest[1] + 0.3)
     points = points[held_out | (points[:, 1] < chest[1] + 0.1)]
     loose = distances(points, along_bones(parts)) > _LOOSE
     points = points[loose & (distances(points, parts[SHOULDERS]) < _ARM_LENGTH)]
-    if area(points[:, 2]) < _HAND_AREA / 2:
+    if not _HAND_AREA < 2 * area(points[:, 2]) < _ARM_AREA:  # every other point was taken
         return None
     tip = points[distances(points, parts[SHOULDERS]).argmax()]
     hand = points[distances(points, tip[None]) < 0.1].mean(axis=0)

@@ -42,13 +42,12 @@ class Search:
         self._next = t + _INTERVAL
         starting = t - self._started < _START_UP
         free = ~grown(taken, 2)
-        foreground = foreground & free
-        stir = solid(foreground)
+        stir = solid(foreground & free)
         if not starting and area(depth[stir]) < _STIR_AREA:
             return None
         self._places = [place for place in self._places if t - place.due < _MEMORY]
 
-        heads = blobs.heads(np.where(foreground, depth, np.inf)) + blobs.tops(depth, stir)
+        heads = blobs.heads(np.where(stir, depth, np.inf)) + blobs.tops(depth, stir)
         places = [self._place(head, in_background=False) for head in heads]
         # Whoever was here at the start, or was never recognised, is part of the background.
         stirring = cloud(depth, stir)
@@ -61,9 +60,8 @@ class Search:
             return None
         place.wait = min(2 * place.wait, _LONGEST_WAIT)
         place.due = t + place.wait
-        if place.in_background:
-            foreground = np.isfinite(depth) & free & ~blobs.level(depth)
-        pixels, hips = blobs.body_below(place.head, depth, foreground)
+        within = np.isfinite(depth) & ~blobs.level(depth) if place.in_background else foreground
+        pixels, hips = blobs.body_below(place.head, depth, within & free)
         return (pixels, hips) if blobs.is_large(depth, pixels) else None
 
     def _place(self, head: Floats, in_background: bool) -> _Place:

@@ -2,16 +2,17 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from appliance.skeleton import Body, Floats
+from appliance.skeleton import Body
 from appliance.vision.body import FROM_LANDMARKS, HEAD, HIPS, MAX_PEOPLE, SHOULDERS, sdk_body
 from appliance.vision.detector import Detector
 from appliance.vision.network import Crop, LandmarkNetwork, Landmarks, Picture
+from appliance.vision.steadying import Steadier
 
 _LONGEST_SIDE = 960  # pixels; the networks see 256 of them
 _LEAST_PRESENCE = _LEAST_VISIBILITY = 0.5
@@ -20,7 +21,7 @@ _TRUNK = [HEAD, *SHOULDERS, *HIPS]
 # Seconds.
 _DETECT_INTERVAL = 0.3
 _UNDETECTED_LIMIT = 10.0  # the landmark network can cling to a coat; the detector lets go
-_DISTANCE_SMOOTHING, _RELIEF_SMOOTHING = 0.5, 0.04  # guessed depths jitter
+_DISTANCE_SMOOTHING = 0.5
 
 
 @dataclass(slots=True, eq=False)
@@ -31,7 +32,7 @@ class _Person:
     confirmed: bool = False  # by a second detection
     t: float = -math.inf
     distance: float = 0.0
-    relief: Floats | float = 0.0  # each part's depth from the hips'
+    steadier: Steadier = field(default_factory=Steadier)
 
 
 class VideoTracker:
@@ -82,17 +83,12 @@ class VideoTracker:
         # A trunk that is so many metres in size, and looks so large, is this far away.
         spreads = [np.linalg.norm(points[_TRUNK, :2].std(axis=0)) for points in (metres, rays)]
         distance = float(np.clip(spreads[0] / (spreads[1] + 1e-6), _NEAREST, 2 * _FARTHEST))
-
-        def share(smoothing: float) -> float:
-            return 1 - math.exp((person.t - t) / smoothing)
-
-        person.distance += share(_DISTANCE_SMOOTHING) * (distance - person.distance)
-        person.relief += share(_RELIEF_SMOOTHING) * (metres[:, 2] - person.relief)
-        person.t = t
-        depth = np.broadcast_to(person.distance + person.relief, len(rays))
+        share = 1 - math.exp((person.t - t) / _DISTANCE_SMOOTHING)
+        person.t, person.distance = t, person.distance + share * (distance - person.distance)
+        parts = np.column_stack([rays * person.distance, person.distance + metres[:, 2]])
         inside = ((pixels >= 0) & (pixels < size)).all(axis=1)
         seen = inside & (FROM_LANDMARKS @ marks.visibility > _LEAST_VISIBILITY)
-        return sdk_body(person.id, np.column_stack([rays * person.distance, depth]), seen)
+        return sdk_body(person.id, person.steadier.push(t, parts), seen)
 
 
 def _same(one: Crop, other: Crop) -> bool:

@@ -13,6 +13,10 @@
 #ifdef _WIN32
 #define CALL __stdcall
 #define EXPORT __declspec(dllexport)
+/* Python has a C runtime of its own, so ours does not see its changes to the environment. */
+__declspec(dllimport) uint32_t CALL GetEnvironmentVariableA(const char *, char *, uint32_t);
+static char variable[64];
+#define getenv(name) (GetEnvironmentVariableA(name, variable, sizeof variable) ? variable : NULL)
 #else
 #define CALL
 #define EXPORT

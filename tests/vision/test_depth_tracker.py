@@ -83,6 +83,27 @@ def test_someone_at_a_desk_from_the_start_has_inferred_legs(weights, clip):
     assert (body.state[[Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT]] == INFERRED).all()
 
 
+@pytest.mark.parametrize("from_the_start", [True, False])
+def test_someone_on_a_sofa_by_the_wall_is_found(weights, clip, from_the_start):
+    sofa = [(-1, 1, 0, 0.4, 2.8, 3.5), (-1, 1, 0, 0.9, 3.28, 3.5), (-9, 9, 0, 4, 3.5, 4)]
+    camera = Camera(weights, Room([*OFFICE, *sofa]))
+    camera.show(seconds=0 if from_the_start else 4, fps=2)
+    assert len(camera.show(clip(GETTING_UP)[0], seconds=1.5)[-1]) == 1
+
+
+def test_a_thing_put_down_in_front_of_someone_does_not_stay_their_hand(camera, clip):
+    vase = camera.room.things([(0, 0.1, 0.95, 1.2, 2.2, 2.3)])
+    camera.show(clip(WAVING)[0], seconds=0.6)
+    (body,) = camera.show(clip(WAVING)[0], vase, seconds=7, fps=4)[-1]
+    assert body.joints[[Joint.HAND_LEFT, Joint.HAND_RIGHT], 2].min() > 2.5
+
+
+def test_a_fist_that_points_at_the_camera_is_found(camera, clip):
+    seen = camera.play(clip("a13_s2_t1")[[0] * 4 + [*range(8, 26, 2)]])
+    (body,) = seen[-1]
+    assert body.joints[Joint.HAND_RIGHT, 2] < body.joints[Joint.SHOULDER_RIGHT, 2] - 0.4
+
+
 def test_someone_taken_for_the_background_is_found_when_they_wave(weights, office, clip):
     camera = Camera(weights, office)
     camera.show(office.things([(-0.6, 0.6, 0, 2, 2.3, 2.4)]), seconds=4, fps=2)  # a screen
