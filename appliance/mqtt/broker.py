@@ -11,10 +11,10 @@ from contextlib import suppress
 from functools import partial
 
 from appliance.errors import ApplianceError
-from appliance.mqtt.claim import OBJECTION_SECONDS, Claim
+from appliance.mqtt.claim import OBJECTION_SECONDS, YIELDED, Claim
 from appliance.mqtt.session import Message, Session
 from appliance.mqtt.settings import MqttSettings
-from appliance.mqtt.topics import OFFLINE, ONLINE, Topics
+from appliance.mqtt.topics import OFFLINE, ONLINE
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +46,6 @@ class Broker:
         self._changed = changed
         self._id = f"appliance{secrets.token_hex(6)}"
         self._claim = Claim(room, self._id) if room else None
-        self._claim_topic = Topics(room)("claim") if room else None
-        self._status_topic = Topics(room)("status") if room else None
         self._filters: frozenset[str] = frozenset()
         self._retained: Mapping[str, str] = {}
         self._published: dict[str, str] = {}
@@ -108,7 +106,7 @@ class Broker:
             while not self._stopping.is_set():
                 self._session = Session(self._settings, self._id, self._on_message)
                 try:
-                    self._session.open(self._status_topic)
+                    self._session.open(self._claim.status_topic if self._claim else None)
                     self._serve(alarm)
                 except ApplianceError as error:
                     if str(error) != self.problem:
@@ -119,16 +117,21 @@ class Broker:
                 self._session.close(goodbye=True)
                 self._stopping.wait(RETRY_SECONDS)
 
+    def _stake(self, claim: Claim) -> None:
+        """Returns if nobody objects."""
+        session, announced = self._session, list[float]()
+        claim.outranked = False
+        session.client.subscribe([(claim.topic, 0), (claim.status_topic, 0)])
+        session.client.publish(claim.topic, claim.announcement(serving=False))
+        session.after_round_trip(lambda: announced.append(time.monotonic()))
+        while not announced or time.monotonic() < announced[0] + OBJECTION_SECONDS:
+            session.poll(OBJECTION_SECONDS / 10)
+            claim.check()
+
     def _serve(self, alarm: socket.socket) -> None:
         client = self._session.client
-        if self._claim and self._claim_topic and self._status_topic:
-            self._claim.reset()
-            client.subscribe([(self._claim_topic, 0), (self._status_topic, 0)])
-            client.publish(self._claim_topic, self._claim.announcement(serving=False))
-            deadline = time.monotonic() + OBJECTION_SECONDS
-            while (left := deadline - time.monotonic()) > 0:
-                self._session.poll(left)
-                self._claim.check()
+        if self._claim:
+            self._stake(self._claim)
         self.unsent += len(self._waiting)
         self._waiting.clear()
         self._published, self._probing = {}, False
@@ -154,12 +157,12 @@ class Broker:
             if self._claim:
                 self._claim.check()
         self._publish_retained()
-        if self._status_topic:
-            client.publish(self._status_topic, OFFLINE, retain=True)
+        if self._claim:
+            client.publish(self._claim.status_topic, OFFLINE, retain=True)
 
     def _publish_retained(self) -> None:
         published = self._published
-        status = {self._status_topic: ONLINE} if self._status_topic else {}
+        status = {self._claim.status_topic: ONLINE} if self._claim else {}
         for topic, payload in {**self._retained, **status}.items():
             if published.get(topic) != payload:
                 self._session.client.publish(topic, payload, retain=True)
@@ -182,10 +185,15 @@ class Broker:
         self._probe()
 
     def _on_message(self, message: Message) -> None:
-        if self._claim and message.topic == self._claim_topic:
-            if not message.retained and self._claim.must_object(message.payload, self.online):
-                self._session.client.publish(message.topic, self._claim.announcement(self.online))
-        elif message.topic == self._status_topic:
+        claim = self._claim
+        if claim and message.topic == claim.topic:
+            if message.payload == YIELDED:
+                self.republish()
+            elif not message.retained and claim.must_object(message.payload, self.online):
+                self._session.client.publish(claim.topic, claim.announcement(self.online))
+            elif claim.outranked and self.online:
+                self._session.client.publish(claim.topic, YIELDED)
+        elif claim and message.topic == claim.status_topic:
             # The will of an earlier run can come long after that run has gone.
             if message.payload != ONLINE.encode():
                 self._published.pop(message.topic, None)

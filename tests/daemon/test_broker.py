@@ -58,6 +58,24 @@ def test_of_two_that_start_together_under_one_name_one_stays(broker):
         assert "another appliance" in (first.problem or second.problem)
 
 
+def test_a_twin_that_served_before_a_slow_objection_yields_and_is_undone(broker):
+    heard, busy, go_on = broker.listen(), threading.Event(), threading.Event()
+    first = Broker(settings(broker), lambda _: (busy.set(), go_on.wait()), room="office")
+    twin = Broker(settings(broker), print, room="office")
+    first.subscribe(["stall"])
+    first.retain({"state": "first's"})
+    twin.retain({"state": "twin's"})
+    with first:
+        heard.expect("state", "first's")
+        heard.publish("stall", "now")
+        busy.wait()
+        with twin:
+            heard.expect("state", "twin's")
+            go_on.set()
+            heard.expect("state", "first's")
+            wait_for(lambda: first.online and not twin.online)
+
+
 @pytest.mark.parametrize(
     "reply", [b"HTTP/1.1 400 Bad Request" * 9, b"\x20\x02\x00\x01", b"\x30\x04\x00\x02\xff\xfe"]
 )

@@ -271,5 +271,5 @@ def test_two_appliances_share_a_broker_but_not_a_name_a_port_or_a_state(broker, 
             heard.publish("appliance/lab/device/ceiling/set", "off")
             heard.expect("hall/ceiling/set", "OFF")
         assert heard.texts("hall/ceiling/set") == ["OFF"]
-        assert heard.texts(STATUS) == ["online"]
+        assert set(heard.texts(STATUS)) == {"online"}
         assert board.level(LAMP) == 0
