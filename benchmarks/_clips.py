@@ -1,15 +1,19 @@
-"""The public collections as labelled clips, and the splits that published work scores them on."""
+"""The public collections as labelled clips, the published splits, and scores on those."""
 
+import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, clone
 
 from appliance.skeleton import Flags, Ints
 from appliance.training.datasets import load
 from appliance.training.methods import Clip
 from benchmarks import DATA
+from benchmarks._tables import share
 
 KUO_TEN = (
     "high_arm_wave two_hand_wave forward_punch side_boxing forward_kick side_kick bend hand_clap "
@@ -56,6 +60,9 @@ class Collection:
         halves = (rng.choice(np.unique(self.subjects), 5, replace=False) for _ in range(runs))
         return [self.split(np.isin(self.subjects, half)) for half in halves]
 
+    def each_left_out(self, groups: Ints) -> list["Split"]:
+        return [self.split(groups != group) for group in np.unique(groups)]
+
 
 Split = tuple[Collection, Collection]
 
@@ -74,3 +81,36 @@ def collection(source: str) -> Collection:
         for label in take.labels
     ]
     return Collection(*map(np.array, zip(*rows, strict=True)))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The true and the given names of every test clip, and the mean CPU seconds of a split."""
+
+    labels: NDArray[np.str_]
+    names: NDArray[np.str_]
+    training: float
+    naming: float
+
+    @property
+    def right(self) -> Flags:
+        return np.asarray(self.labels == self.names)
+
+    def accuracy(self) -> str:
+        return share(int(self.right.sum()), len(self.right))
+
+    def recalls(self) -> dict[str, float]:
+        classes = np.unique(self.labels).tolist()
+        return {label: 100 * self.right[self.labels == label].mean() for label in classes}
+
+
+def outcome(method: BaseEstimator, splits: Iterable[Split]) -> Outcome:
+    labels, names, moments = [], [], []
+    for training, test in splits:
+        start = time.process_time()
+        fitted = clone(method).fit(training.clips, training.labels)
+        trained = time.process_time()
+        names.append(fitted.predict(test.clips))
+        moments.append((start, trained, time.process_time()))
+        labels.append(test.labels)
+    return Outcome(np.concatenate(labels), np.concatenate(names), *np.diff(moments).mean(axis=0))

@@ -45,7 +45,10 @@ class ClipClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         if len(self.classes_) < 2:
             raise ApplianceError("there is nothing to tell apart; label at least two gestures")
         chosen = at_most(self.MAX_CLIPS, targets)
-        self._fit(_with_samples([clips[row] for row in chosen]), targets[chosen])
+        clips = _with_samples([clips[row] for row in chosen])
+        if not any(np.ptp(clip.track.joints, axis=0).any() for clip in clips):
+            raise ApplianceError("nothing moves in the labelled spans; check the labels' times")
+        self._fit(clips, targets[chosen])
         return self
 
     def decision_function(self, clips: Sequence[Clip]) -> Floats:

@@ -18,21 +18,21 @@ _GROUP_WEIGHTS = (0.37, 0.37, 0.26)
 class DefaultClassifier(ClipClassifier):
     """`cost` is the SVM's C, for features of unit total variance.
 
-    Each group of channels is reduced to `axes` principal axes. A clip's mirror image is added to
+    Each group of channels is reduced to `components` axes. A clip's mirror image is added to
     it with the weight `mirror`: below 1, so that left and right can still be told apart.
     """
 
     FITTED: ClassVar = {"centre": "fh", "axes": "fah", "weights": "fdc", "intercepts": "fc"}
 
-    def __init__(self, cost: float = 10.0, axes: int = 96, mirror: float = 0.4) -> None:
+    def __init__(self, cost: float = 10.0, components: int = 96, mirror: float = 0.4) -> None:
         self.cost = cost
-        self.axes = axes
+        self.components = components
         self.mirror = mirror
 
     def _fit(self, clips: Sequence[Clip], targets: Ints) -> None:
         groups = channel_groups([clips[i].track for i in at_most(_CLIPS_FOR_AXES, targets)])
         self.centre_ = np.concatenate([group.mean(axis=(0, 2)) for group in groups])
-        self.axes_ = np.hstack([_principal_axes(group, self.axes) for group in groups])
+        self.axes_ = np.hstack([_principal_axes(group, self.components) for group in groups])
 
         starts = range(0, len(clips), BATCH)
         features = np.concatenate([self._features(clips[i : i + BATCH]) for i in starts])
@@ -48,8 +48,9 @@ class DefaultClassifier(ClipClassifier):
         self.intercepts_ = svm.intercept_ - mean.ravel() @ self.weights_
 
     def _scores(self, clips: Sequence[Clip]) -> Floats:
-        scores: Floats = self._features(clips).reshape(len(clips), -1) @ self.weights_
-        return scores + self.intercepts_
+        features = self._features(clips).reshape(len(clips), -1)
+        scores: Floats = features @ self.weights_ + self.intercepts_
+        return scores
 
     def _features(self, clips: Sequence[Clip]) -> Floats:
         """(clips, groups, features)."""

@@ -12,7 +12,6 @@ import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
-from appliance.errors import ApplianceError
 from appliance.skeleton import TRACKED, Floats, Ints, Joint, States, Track, resampled
 from appliance.training.methods.base import Clip, ClipClassifier
 
@@ -87,6 +86,10 @@ class KuoClassifier(ClipClassifier):
         self.weighted = weighted
         self.cost = cost
 
+    def rows(self, clips: Sequence[Clip]) -> Floats:
+        """What the fitted SVM is given for each clip."""
+        return self._rows(*self._observe(clips))
+
     def _fit(self, clips: Sequence[Clip], targets: Ints) -> None:
         seen = Counter(name for clip in clips if len(clip.views) > 1 for name in clip.views)
         self.cameras_ = np.sort([name for name, _ in seen.most_common(MAX_VIEWS)] or [""])
@@ -95,9 +98,7 @@ class KuoClassifier(ClipClassifier):
         spread = (trajectories - self.centre_).std(axis=(0, 1, 2, 3)) + 1e-9
         self.scale_ = spread if self.scaled else np.ones_like(spread)
         rows = self._rows(trajectories, states)
-        if not rows.any():
-            raise ApplianceError("nothing moves in the labelled spans; check the labels' times")
-        self.gamma_ = 1 / (rows.shape[1] * rows.var())
+        self.gamma_ = 1 / (rows.shape[1] * rows.var() + 1e-12)
         svm = SVC(C=self.cost, kernel="precomputed").fit(
             rbf_kernel(rows, gamma=self.gamma_), targets
         )
@@ -106,8 +107,7 @@ class KuoClassifier(ClipClassifier):
 
     def _scores(self, clips: Sequence[Clip]) -> Floats:
         """LIBSVM's vote among all pairs of classes."""
-        rows = self._rows(*self._observe(clips))
-        kernel = rbf_kernel(rows, self.support_, gamma=float(self.gamma_))
+        kernel = rbf_kernel(self.rows(clips), self.support_, gamma=float(self.gamma_))
         first, second = np.triu_indices(len(self.classes_), 1)
         winners = np.where(kernel @ self.dual_.T + self.intercepts_ > 0, first, second)
         votes: Floats = np.eye(len(self.classes_))[winners].sum(axis=1)

@@ -25,8 +25,8 @@ _SMOOTH = gaussian_filter1d(np.eye(SAMPLES, dtype=np.float32), 0.7, axis=1, mode
 _FAST_STEP = 0.07  # m a sample
 # A constant and two slow cosines. Their products with a channel tell its mean and when it moved.
 _PHASE = np.pi * (np.arange(SAMPLES) + 0.5) / SAMPLES
-_CLOCK = np.array([np.ones(SAMPLES), 2 * np.cos(_PHASE), 2 * np.cos(2 * _PHASE)], np.float32)
-_FAINT = 0.1  # variance below which a direction of movement fades out
+CLOCK = np.array([np.ones(SAMPLES), 2 * np.cos(_PHASE), 2 * np.cos(2 * _PHASE)], np.float32)
+FAINT = 0.1  # variance below which a direction of movement fades out
 
 
 def channel_groups(tracks: Sequence[Track]) -> list[Floats]:
@@ -48,17 +48,17 @@ def channel_groups(tracks: Sequence[Track]) -> list[Floats]:
 
 
 def log_moments(values: Floats) -> Floats:
-    """(clips, channels, SAMPLES) as the upper triangle of log(I + M / _FAINT).
+    """(clips, channels, SAMPLES) as the upper triangle of log(I + M / FAINT).
 
     M holds the mean products of all pairs of channels and clock rows. Its logarithm says which
     channels move together, and little about how far or how often, which is a matter of style.
     """
-    clock = np.broadcast_to(_CLOCK, (len(values), *_CLOCK.shape))
+    clock = np.broadcast_to(CLOCK, (len(values), *CLOCK.shape))
     rows = np.concatenate([values, clock], axis=1) / SAMPLES**0.5
     # Samples are fewer than channels, so the small matrix gives the same eigenvalues sooner.
     variances, modes = np.linalg.eigh(rows.mT @ rows)
     variances = np.maximum(variances, 1e-6)
-    roots = rows @ modes * np.sqrt(np.log1p(variances / _FAINT) / variances)[:, None]
+    roots = rows @ modes * np.sqrt(np.log1p(variances / FAINT) / variances)[:, None]
     first, second = np.triu_indices(rows.shape[1])
     moments: Floats = (roots @ roots.mT)[:, first, second]
     return moments

@@ -35,7 +35,7 @@ class JiangClassifier(ClipClassifier):
         "transitions": "fcss",
     }
 
-    def __init__(self, informative: bool = True, gamma: float = 0.9) -> None:
+    def __init__(self, informative: bool = True, gamma: float = 0.99) -> None:
         self.informative = informative
         self.gamma = gamma
 

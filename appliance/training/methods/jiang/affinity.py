@@ -17,7 +17,8 @@ def similarities(rows: Floats, others: Floats) -> Floats:
     """
     result: Floats = 2 * rows @ others.T
     result -= np.vecdot(rows, rows)[:, None] + np.vecdot(others, others)
-    return result / rows.shape[1]
+    result /= rows.shape[1]
+    return result
 
 
 def penalised(

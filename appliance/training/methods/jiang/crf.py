@@ -27,7 +27,7 @@ _SETTINGS = {
 
 
 def train(sentences: Ints, positive: Flags, exemplars: Floats) -> tuple[Floats, Floats]:
-    """(16, 17): scores of (phases, words, states) and (states, states), from (clips, time) words."""
+    """(16, 17): from (clips, time) words, scores of (phases, words, 2) and of (2, 2) steps."""
     try:
         import pycrfsuite
     except ImportError:
@@ -68,7 +68,7 @@ def log_likelihood(sentences: Ints, emissions: Floats, transitions: Floats) -> F
 
 
 def _phases(sentences: Ints) -> Ints:
-    return PHASES * np.arange(sentences.shape[1]) // sentences.shape[1]
+    return np.arange(0, PHASES * sentences.shape[1], PHASES) // sentences.shape[1]
 
 
 def _components(exemplars: Floats, used: Ints) -> Floats:

@@ -24,11 +24,10 @@ _SWAY = 0.2  # m; how far a joint strays without taking part
 
 
 def aligned(joints: Floats) -> Floats:
-    """Each posture with its hip centre at zero, turned about the vertical till its hips lie on x."""
+    """Each posture with its hip centre at zero, turned about y until its hips lie along x."""
     across = joints[:, J.HIP_RIGHT] - joints[:, J.HIP_LEFT]
-    return (joints - joints[:, None, J.HIP_CENTER]) @ basis(
-        across, np.broadcast_to(_UP, across.shape)
-    )
+    turns = basis(across, np.broadcast_to(_UP, across.shape))
+    return (joints - joints[:, None, J.HIP_CENTER]) @ turns
 
 
 def possible(joints: Floats) -> Flags:
@@ -36,8 +35,7 @@ def possible(joints: Floats) -> Flags:
     directions = unit(bones(joints))
     cosines = np.vecdot(directions[:, _FIRST], directions[:, _SECOND])
     degrees = np.degrees(np.arccos(np.clip(cosines, -1, 1)))
-    within: Flags = ((degrees >= _LEAST) & (degrees <= _GREATEST)).all(axis=1)
-    return within
+    return np.asarray(((degrees >= _LEAST) & (degrees <= _GREATEST)).all(axis=1))
 
 
 def repaired(track: Track, times: Floats) -> Floats:

@@ -1,0 +1,120 @@
+"""What all three clip classifiers promise."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.linalg import logm
+from sklearn.model_selection import cross_val_score
+
+from appliance.errors import ApplianceError
+from appliance.training.methods import METHODS, Clip, estimator, motion, restore
+from appliance.training.methods.base import at_most
+from benchmarks._clips import KUO_TEN, collection
+from tests.support.clips import movements, turned
+
+CLIPS, LABELS = movements(2, seed=1)
+
+
+@pytest.fixture(scope="module", params=METHODS)
+def method(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def fitted(method):
+    return estimator(method).fit(*movements(4))
+
+
+def changed(clip, joints):
+    return Clip(replace(clip.track, joints=joints.astype(np.float32)))
+
+
+def test_names_new_clips_wherever_and_however_tall_the_person_is(fitted):
+    elsewhere = [changed(clip, 0.7 * turned(clip.track.joints, 50) + 1) for clip in CLIPS]
+    assert fitted.predict(CLIPS).tolist() == fitted.predict(elsewhere).tolist() == LABELS
+
+
+def test_scikit_learn_can_cross_validate_it(method):
+    assert cross_val_score(estimator(method), *movements(4), cv=2).tolist() == [1, 1]
+
+
+def test_plain_arrays_restore_the_same_scores(method, fitted):
+    arrays = fitted.to_arrays()
+    assert {array.dtype.kind for array in arrays.values()} <= set("fibU")
+    restored = restore(method, arrays)
+    assert_allclose(restored.decision_function(CLIPS), fitted.decision_function(CLIPS))
+    assert restored.get_params() == fitted.get_params()
+
+
+def damaged(arrays):
+    yield arrays | {"format": np.array(2)}
+    for name, array in arrays.items():
+        yield {key: value for key, value in arrays.items() if key != name}
+        yield arrays | {name: array[None]}
+        yield arrays | {name: array.astype(object)}
+        if array.ndim:
+            yield arrays | {name: array[:-1]}
+            yield arrays | {name: array[..., :0]}
+        if array.dtype.kind == "f":
+            yield arrays | {name: np.asarray(array * np.nan)}
+
+
+def test_damaged_arrays_get_one_clear_message(method, fitted):
+    for arrays in damaged(fitted.to_arrays()):
+        with pytest.raises(ApplianceError, match="train it again"):
+            restore(method, arrays)
+
+
+@pytest.mark.filterwarnings("error")
+def test_single_frames_and_collapsed_skeletons_get_finite_scores(fitted):
+    odd = [Clip(CLIPS[0].track[:1]), changed(CLIPS[0], 0 * CLIPS[0].track.joints)]
+    assert np.isfinite(fitted.decision_function(odd)).all()
+    assert len(fitted.predict([])) == 0
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_clip_of_each_of_two_gestures_is_enough(method):
+    fitted = estimator(method).fit(CLIPS[:3:2], LABELS[:3:2])
+    assert fitted.predict(CLIPS[:4]).tolist() == LABELS[:4]
+
+
+def test_mistakes_are_explained(method, fitted):
+    with pytest.raises(ApplianceError, match="at least two"):
+        estimator(method).fit(CLIPS[:2], LABELS[:2])
+    with pytest.raises(ApplianceError, match="nobody is tracked"):
+        fitted.predict([Clip(CLIPS[0].track[:0])])
+    with pytest.raises(ApplianceError, match="nothing moves"):
+        estimator(method).fit([Clip(CLIPS[0].track[:1])] * 2, ["a", "b"])
+    with pytest.raises(ApplianceError, match="default, kuo, jiang"):
+        estimator("base")
+
+
+def test_a_sample_of_too_many_clips_keeps_the_rare_gestures():
+    targets = np.array([0] * 50 + [1] * 2)
+    assert np.bincount(targets[at_most(10, targets)]).tolist() == [8, 2]
+    assert at_most(60, targets).tolist() == list(range(52))
+
+
+def test_log_moments_are_the_matrix_logarithm():
+    values = np.random.default_rng(0).normal(size=(1, 40, motion.SAMPLES))
+    rows = np.vstack([values[0], motion.CLOCK])
+    expected = logm(np.eye(43) + rows @ rows.T / motion.SAMPLES / motion.FAINT)
+    assert_allclose(motion.log_moments(values)[0], expected[np.triu_indices(43)], atol=1e-6)
+
+
+def test_the_defaults_arrays_are_small_and_hold_no_row_for_a_clip():
+    few, many = (
+        estimator("default").fit(movements(each)[0], np.arange(4 * each) % 14).to_arrays()
+        for each in (4, 9)
+    )
+    assert [array.shape for array in few.values()] == [array.shape for array in many.values()]
+    assert sum(array.nbytes for array in many.values()) < 1.5e6
+
+
+@pytest.mark.parametrize(("name", "least"), [("default", 0.92), ("kuo", 0.75), ("jiang", 0.8)])
+def test_names_real_clips_of_people_it_has_not_seen(data, name, least):
+    training, test = collection("msraction3d").only(KUO_TEN).odd_subjects_train()
+    fitted = estimator(name).fit(training.clips, training.labels)
+    assert fitted.score(test.clips, test.labels) >= least
