@@ -7,7 +7,7 @@ import numpy as np
 
 from appliance.skeleton import JOINT_COUNT, OTHER_SIDE, TRACKED, Floats, Joint, unit
 
-_TRUST = np.array([0.0, 0.02, 1.0])  # by joint state
+_TRUST = np.array([0, 0.02, 1], np.float32)  # by joint state
 _CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3).astype(np.float32)
 _SHOULDERS = [Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT]
 _HIPS = [Joint.HIP_LEFT, Joint.HIP_RIGHT]
@@ -26,6 +26,7 @@ class Trust:
     tracked: Floats  # (20, 1): 1 for a tracked joint, else 0
     share: float  # of its joints that are tracked: Kuo's weight for a view
     trunk: float  # 0 to 1: how far its basis can be relied on
+    overall: Floats  # (20,): in each joint's place on that basis
     frame: Floats  # (3, 20): takes the joints to the body's origin, its right and its up
 
 
@@ -52,7 +53,7 @@ def trust_in(state: bytes) -> Trust:
         up[Joint.HEAD] = 3
     trunk = max(shoulders, hips / 2, 0.01) * max(hips, joints[Joint.HIP_CENTER], 0.5)
     tracked = (states == TRACKED)[:, None].astype(np.float32)
-    return Trust(joints.astype(np.float32), tracked, float(tracked.mean()), float(trunk), frame)
+    return Trust(joints, tracked, float(tracked.mean()), float(trunk), joints * trunk, frame)
 
 
 _WHOLE = trust_in(bytes([TRACKED] * JOINT_COUNT)).frame

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from appliance.fusion.basis import READING_JOINTS, READING_SIGNS, body_frame, trust_in
+from appliance.fusion.basis import READING_JOINTS, READING_SIGNS, Trust, body_frame, trust_in
 from appliance.fusion.geometry import Pose, nearest_rotation
 from appliance.fusion.sightings import Sighting
 from appliance.fusion.snapshot import Snapshot
@@ -13,12 +13,13 @@ from appliance.skeleton import JOINT_COUNT, Floats, States
 Sample = tuple[float, Floats, States]
 
 _STALE = 0.35  # s after which a view is left out
-_HALF_WEIGHT_AGE = 0.07  # s
-_AGREEMENT = 0.08  # m within which two views of a joint back each other up
+_HALF_WEIGHT_AGE = 0.05  # s
+_AGREEMENT = 0.12  # m within which two views of a joint back each other up
 _SWAPPED_WEIGHT = 0.3  # a tracker that has the sides wrong has more wrong than that
 _FROZEN = 0.05  # m: a view that has never moved more may be of a coat, and must dampen no gesture
 _FROZEN_WEIGHT = 0.05
-_LEAD_LOYALTY = 6  # times better that a view must be to take the lead
+_LEAD_LOYALTY = 2  # times better that a view must be to take the lead
+_LEAD_AGE = 0.12  # s after which a view loses it
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,20 +89,7 @@ class Blender:
         change *= trusts[0].tracked * trusts[-1].tracked
         poses = poses[:-1]
 
-        for view in views:
-            view.watch_for_life()
-        some_move = self.weights.life and not all(view.still for view in views)
-        overall = []
-        for view, age, trust in zip(views, ages, trusts, strict=False):
-            weight = (_SWAPPED_WEIGHT if view.reading else 1) / (1 + (age / _HALF_WEIGHT_AGE) ** 2)
-            weight *= _FROZEN_WEIGHT if some_move and view.reach < _FROZEN else 1
-            weight *= trust.share + 0.01 if self.weights.share else 1
-            overall.append(weight * trust.trunk if self.weights.joint else weight)
-        weights = np.array(overall, np.float32)[:, None].repeat(JOINT_COUNT, 1)
-        if self.weights.joint:
-            weights *= np.array([trust.joints for trust in trusts[:-1]]) + 1e-6
-        if self.weights.facing:
-            weights *= np.array([view.clarity for view in views])
+        weights, lead = self._weigh(views, ages, trusts[:-1])
         states = [view.body.state for view in views]
         for row, view in enumerate(views):
             if view.reading:
@@ -120,30 +108,43 @@ class Blender:
         for view, total in zip(views, weights.sum(1).tolist(), strict=True):
             view.weight = total / JOINT_COUNT
 
-        lead = self._choose_lead(views, overall, origins, bases)
+        self._hand_over(views[lead].camera, origins[lead, 0], bases[lead])
         pose = (poses * weights[..., None]).sum(0)
         return pose @ bases[lead] + origins[lead], np.maximum.reduce(states)
 
-    def _choose_lead(
-        self, views: list[Sighting], overall: list[float], origins: Floats, bases: Floats
-    ) -> int:
-        claims = [
-            weight
-            * (0.01 if view.reading else 1)
-            * (_LEAD_LOYALTY if view.camera == self._lead else 1)
-            for view, weight in zip(views, overall, strict=True)
-        ]
-        lead = claims.index(max(claims))
-        camera = views[lead].camera
+    def _weigh(
+        self, views: list[Sighting], ages: list[float], trusts: list[Trust]
+    ) -> tuple[Floats, int]:
+        """(views, 20) weights, before agreement; and which view is to lead."""
+        use = self.weights
+        for view in views:
+            view.watch_for_life()
+        some_move = use.life and not all(view.still for view in views)
+        rows, claims = [], []
+        for view, age, trust in zip(views, ages, trusts, strict=True):
+            weight = (trust.share + 0.01 if use.share else 1) * (trust.trunk if use.joint else 1)
+            weight *= _FROZEN_WEIGHT if some_move and view.reach < _FROZEN else 1
+            weight *= _SWAPPED_WEIGHT if view.reading else 1
+            rows.append([weight / (1 + (age / _HALF_WEIGHT_AGE) ** 2)])
+            weight *= view.clarity.item(0) if use.facing else 1
+            weight *= _LEAD_LOYALTY if view.camera == self._lead else 1
+            claims.append(weight / (100 if view.reading or age > _LEAD_AGE else 1))
+        weights = np.array(rows, np.float32).repeat(JOINT_COUNT, 1)
+        if use.joint:
+            weights *= np.array([trust.joints for trust in trusts]) + 1e-6
+        if use.facing:
+            weights *= np.array([view.clarity for view in views])
+        return weights, claims.index(max(claims))
+
+    def _hand_over(self, camera: str, its_origin: Floats, its_basis: Floats) -> None:
         if camera != self._lead and self._latest is not None:
             _, joints, state = self._latest
             origin, basis = body_frame(joints[None], trust_in(state.tobytes()).frame)
-            turn = basis[0].T @ bases[lead]
+            turn = basis[0].T @ its_basis
             # That alone would pass its error on at every change, until up was no longer up.
             if (upright := self._uprights.get(camera)) is not None:
                 turn += 20 * upright / (np.linalg.norm(upright) + 1e-9)
             rotation = nearest_rotation(turn)
-            position = origin[0, 0] - rotation @ origins[lead, 0]
+            position = origin[0, 0] - rotation @ its_origin
             self._placement = Pose(rotation.astype(np.float32), position.astype(np.float32))
         self._lead = camera
-        return lead

@@ -124,7 +124,7 @@ class Calibration:
         joints = np.array([now.sightings[row].body.joints for row in walking])
         joints += now.lag[walking, None]
         points = (joints[:, _LANDMARKS] + joints[:, OTHER_SIDE[_LANDMARKS]]) / 2
-        usable = now.trust[walking][:, _LANDMARKS] > 0
+        usable = now.trust[0, walking][:, _LANDMARKS] > 0
         changed = False
         cameras = sorted((now.sightings[row].camera, i) for i, row in enumerate(walking))
         for (first, a), (second, b) in itertools.combinations(cameras, 2):

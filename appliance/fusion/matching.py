@@ -17,22 +17,23 @@ _POSE_WORTH = 2.0
 _MOTION_MEMORY = 15.0  # s
 _MOTION_WORTH = 8.0  # a second of moving alike
 _MOTION_LIMITS = -3.0, 6.0
-_MOTION_ALIKE = 0.3  # correlation at which movement counts neither way
+_MOTION_ALIKE = 0.35  # correlation at which movement counts neither way
 _LIMB_NOISE = 0.045  # m
 _TRAVEL_JITTER = 0.05  # m
 _TRAVEL_NOISE = 0.13  # m
-_TRAVEL_ALIKE = 0.75
+_TRAVEL_ALIKE = 0.75  # likewise for walking speed
 _PLACE_MEMORY = 0.4  # s
 _PLACE_SCALE = 0.45  # m between two chests, at which they count neither way
 _PLACE_WORTH = 8.0
 _DOUBTED_PLACE = -2.2  # the most that place counts against two who ought to have partners
-_SURE = 4.0
+_SURE = 4.0  # a score, either way, that needs no second look soon
 _LOYALTY = 1.0  # for staying together
 _READING_COST = np.array([0, 0.01, 0.03, 0.01], np.float32)[:, None, None]  # m
 _READING_LOYALTY = 0.012  # m
 _HALF_VIEW = np.array([0.55, 0.45])  # tangents, across and up
 _RANGE = 4.5  # m
 _POSE, _MOTION, _PLACE, _AGE = slice(0, 4), 4, 5, 6
+_NOW = np.array([0, 1, 1])  # which of a snapshot's vectors each of them is compared with
 _WRISTS = [Joint.WRIST_LEFT, Joint.WRIST_RIGHT]
 
 
@@ -76,7 +77,7 @@ class Matcher:
             ]
             view.reading = totals.index(min(totals))
         # The majority is right. In a tie it helps that people keep their hands in front of them.
-        forward = -now.pose[group][:, _WRISTS, 2].mean(1).clip(-0.3, 0.3)
+        forward = -now.vectors[0, group][:, _WRISTS, 2].mean(1).clip(-0.3, 0.3)
         votes = [0.1, 0.0, 0.0, 0.0]
         for view, reach in zip(views, forward.tolist(), strict=True):
             votes[view.reading] += 1
@@ -101,20 +102,15 @@ class Matcher:
         age = evidence[_AGE]
         age += elapsed
 
-        weights = np.array([now.trust, now.motion_trust]) * np.sqrt(now.clarity)
-        energy, alike = _compared(np.array([now.pose, now.motion]), weights)
+        energy, alike = _compared(now.vectors, now.trust * np.sqrt(now.clarity))
         apart = np.sqrt(np.abs(energy[0] - alike[0]))
         evidence[_POSE] += (apart - evidence[_POSE]) * (elapsed / np.minimum(age, _POSE_MEMORY))
 
-        limbs = (alike[1] - _MOTION_ALIKE * energy[1]) / (energy[1] + 4 * _LIMB_NOISE**2)
-        travel = np.maximum(now.travel - _TRAVEL_JITTER, 0)
-        known = now.motion_trust.max(1) > 0.1
-        both = travel**2 + travel[:, None] ** 2
-        walk = (2 * travel * travel[:, None] - _TRAVEL_ALIKE * both) / (both + _TRAVEL_NOISE**2 * 2)
-        gain = (
-            _MOTION_WORTH * (limbs.max(0) + walk * (known & known[:, None]))
-            - evidence[_MOTION] / _MOTION_MEMORY
-        )
+        limbs = (alike[1:] - _MOTION_ALIKE * energy[1:]) / (energy[1:] + 4 * _LIMB_NOISE**2)
+        limbs = limbs.max((0, 1))
+        # Either camera may lag by a stride, and no clock can tell.
+        gain = _MOTION_WORTH * (np.maximum(limbs, limbs.T) + _in_step(now))
+        gain -= evidence[_MOTION] / _MOTION_MEMORY
         evidence[_MOTION] = (evidence[_MOTION] + gain * elapsed).clip(*_MOTION_LIMITS)
 
         pose = 1 - (evidence[_POSE] + _READING_COST).min(0) / _POSE_SCALE
@@ -131,16 +127,29 @@ class Matcher:
 def _compared(vectors: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Weighted means over the joints of |a|² + |b|², and of 2 a·b, for each reading of each pair.
 
-    Takes (k, n, 20, 3) and (k, n, 20); gives two of (k, 4, n, n).
+    Takes a snapshot's vectors, and their weights; gives two of (3, 4, n, n).
     """
     kinds, n = weights.shape[:2]
     weighted = vectors * weights[..., None]
-    others = (weighted[:, :, READING_JOINTS] * READING_SIGNS[:, None]).reshape(kinds, n, 4, -1)
+    squares = np.vecdot(weighted, vectors)
+    theirs = (weighted[:, :, READING_JOINTS] * READING_SIGNS[:, None]).reshape(kinds, n, 4, -1)
     their_weights = weights[:, :, READING_JOINTS].transpose(0, 2, 3, 1)
-    total = weights[:, None] @ their_weights + 0.1
-    own = np.vecdot(weighted, vectors)[:, None] @ their_weights
-    shared = weighted.reshape(kinds, 1, n, -1) @ others.transpose(0, 2, 3, 1)
-    return (own + own.mT) / total, 2 * shared / total
+    their_squares = squares[:, :, READING_JOINTS].transpose(0, 2, 3, 1)
+    own_weights = weights[_NOW, None]
+    total = own_weights @ their_weights + 0.1
+    energy = squares[_NOW, None] @ their_weights + own_weights @ their_squares
+    shared = weighted[_NOW].reshape(kinds, 1, n, -1) @ theirs.transpose(0, 2, 3, 1)
+    return energy / total, 2 * shared / total
+
+
+def _in_step(now: Snapshot) -> Floats:
+    """(n, n): positive for two who walk at one speed, negative if one walks and the other not."""
+    travel = np.maximum(now.travel - _TRAVEL_JITTER, 0)
+    known = now.trust[1].max(1) > 0.1
+    both = travel**2 + travel[:, None] ** 2
+    alike = (2 * travel * travel[:, None] - _TRAVEL_ALIKE * both) / (both + 2 * _TRAVEL_NOISE**2)
+    in_step: Floats = alike * (known & known[:, None])
+    return in_step
 
 
 def _place_scores(now: Snapshot, poses: Mapping[str, Pose], motion: Floats) -> Floats:
@@ -161,9 +170,7 @@ def _place_scores(now: Snapshot, poses: Mapping[str, Pose], motion: Floats) -> F
         depth = seen[..., 2:]
         in_view = ((np.abs(seen[..., :2]) < _HALF_VIEW * depth) & (depth < _RANGE)).all(2)
         partnered = (scores > 0) @ now.same_camera
-        in_step = (
-            (motion > _MOTION_LIMITS[1] - 1) & (now.travel > 0.1) & (now.travel > 0.1)[:, None]
-        )
+        in_step = (motion > _SURE) & (_in_step(now) > 0.05)
         doubted = (in_view | in_view.T | in_step) & ~(partnered | partnered.T)
         np.maximum(scores, _DOUBTED_PLACE, out=scores, where=doubted)
     return scores

@@ -12,6 +12,8 @@ from appliance.skeleton import Flags, Floats
 
 _STRIDE = 0.3  # s over which movement is measured
 _JITTER = 0.07  # m of a joint's movement that may be the tracker's alone
+_FRESH = 0.1  # s
+_STEADINESS = np.float32(0.1), np.float32(1)
 _LEAP = 0.7  # m in a stride: faster than anybody walks
 _SHADOW = 0.4  # m to each side of a body, behind which trackers go wrong
 _SIDE = np.repeat(np.array([0, -1, 1, -0.5, 0.5], np.float32), 4)  # of the body, for each joint
@@ -24,11 +26,10 @@ class Snapshot:
     lag: Floats  # (n, 3) likewise: how far it will have come since its camera last looked
     basis: Floats  # (n, 3, 3) likewise
     sound: list[bool]  # whether the basis is fresh and rests on tracked joints
-    pose: Floats  # (n, 20, 3) on each body's own basis
-    motion: Floats  # (n, 20, 3): how the pose has just changed, less jitter
-    travel: Floats  # (n,) m that the origin has just moved
-    trust: Floats  # (n, 20) in the pose
-    motion_trust: Floats  # (n, 20)
+    # On each body's own basis: its pose, its change in the last stride, and in the one before.
+    vectors: Floats  # (3, n, 20, 3)
+    trust: Floats  # (3, n, 20) in each of those
+    travel: Floats  # (n,) m that the origin moved in the last stride
     clarity: Floats  # (n, 20) from the angle at which the camera sees the joint
     steadiness: Floats  # (n,): 1, or less for a body that leaps about or stands behind another
     same_camera: Flags  # (n, n)
@@ -36,45 +37,34 @@ class Snapshot:
     @classmethod
     def taken(cls, sightings: Sequence[Sighting], t: float) -> Self:
         n = len(sightings)
-        past = [sighting.earlier(_STRIDE) for sighting in sightings]
-        bodies = [sighting.body for sighting in sightings] + [body for _, body in past]
-        trusts = [trust_in(body.state.tobytes()) for body in bodies]
-        joints = np.array([body.joints for body in bodies])
-        origin, basis = body_frame(joints, np.array([trust.frame for trust in trusts]))
-        pose = (joints - origin) @ basis.mT
-        trust = np.array([trust.joints * trust.trunk for trust in trusts])
+        samples = [one.earlier(strides * _STRIDE) for strides in range(3) for one in sightings]
+        trusts = [trust_in(body.state.tobytes()) for _, body in samples]
+        joints = np.array([body.joints for _, body in samples])
+        origins, bases = body_frame(joints, np.array([trust.frame for trust in trusts]))
+        vectors = ((joints - origins) @ bases.mT).reshape(3, n, -1, 3)
+        trust = np.array([trust.overall for trust in trusts]).reshape(3, n, -1)
 
-        spans = [sighting.t - then for sighting, (then, _) in zip(sightings, past, strict=True)]
-        pace = np.array([[_STRIDE / s if 0.1 < s < 1 else 0] for s in spans], np.float32)
-        step = (origin[:n, 0] - origin[n:, 0]) * pace
+        spans = (later[0] - sooner[0] for later, sooner in zip(samples, samples[n:], strict=False))
+        pace = np.array([_STRIDE / s if 0.1 < s < 1 else 0 for s in spans], np.float32)
+        pace = pace.reshape(2, n, 1)
+        motion = (vectors[:2] - vectors[1:]) * pace[..., None]
+        vectors[1:] = motion * np.maximum(1 - _JITTER / (_lengths(motion) + 1e-6), 0)[..., None]
+        trust[1:] = np.minimum(trust[:2], trust[1:]) * (pace > 0)
+
+        origin, basis = origins[:n, 0], bases[:n]
+        step = (origin - origins[n : 2 * n, 0]) * pace[0]
+        ages = [t - sighting.t for sighting in sightings]
+        lag = step * np.array([[min(age, _FRESH) / _STRIDE] for age in ages], np.float32)
+        sound = [age < _FRESH and it.trunk >= 0.5 for age, it in zip(ages, trusts, strict=False)]
         travel = _lengths(step)
-        motion = (pose[:n] - pose[n:]) * pace[:, None]
 
         # The sine of the turn away from the camera; positive when the right side is the far one.
-        place = origin[:n, 0]
-        turn = np.vecdot(basis[:n, 0], place) / (_lengths(place) + 1e-6)
-        turn = turn[:, None]
+        turn = (np.vecdot(basis[:, 0], origin) / (_lengths(origin) + 1e-6))[:, None]
         clarity = 1 / (1 + turn**2 * (3 + 12 * np.maximum(turn * _SIDE, 0)))
-        cameras = np.array([sighting.camera for sighting in sightings])
-        same_camera = cameras[:, None] == cameras
-        doubtful = (travel > _LEAP) | _shaded(place, same_camera)
+        same = np.array([[one.camera == other.camera for one in sightings] for other in sightings])
+        steadiness = np.where((travel > _LEAP) | _shaded(origin, same), *_STEADINESS)
         return cls(
-            sightings,
-            place,
-            step * np.array([[min(t - one.t, 0.1) / _STRIDE] for one in sightings], np.float32),
-            basis[:n],
-            [
-                t - one.t < 0.1 and trust.trunk >= 0.5
-                for one, trust in zip(sightings, trusts, strict=False)
-            ],
-            pose[:n],
-            motion * np.maximum(1 - _JITTER / (_lengths(motion) + 1e-6), 0)[..., None],
-            travel,
-            trust[:n],
-            np.minimum(trust[:n], trust[n:]) * (pace > 0),
-            clarity,
-            np.where(doubtful, np.float32(0.1), np.float32(1)),
-            same_camera,
+            sightings, origin, lag, basis, sound, vectors, trust, travel, clarity, steadiness, same
         )
 
 

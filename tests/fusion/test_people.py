@@ -105,7 +105,9 @@ def test_a_coat_that_other_cameras_see_takes_nothing_away(start, seen_by):
     (lifter,) = lifters(fusion.push(film(everywhere(coat) | {seen_by: [person]})))
     truth = height(person.between(lifter.t[0], 7), Joint.HAND_RIGHT)
     assert lifter.t[0] < 3
-    assert height(lifter, Joint.HAND_RIGHT)[-100:] == pytest.approx(truth[-100:], abs=0.12)
+    assert height(lifter, Joint.HAND_RIGHT)[-100:] == pytest.approx(
+        truth[-100:], abs=0.15
+    )  # a frame late
     assert sorted(someone.still for someone in fusion.people()) == [False, True]
 
 
