@@ -5,7 +5,7 @@ import math
 import pickle
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -54,7 +54,7 @@ class _Described:
 class _PlainUnpickler(pickle._Unpickler):
     """joblib's own reader would unpickle an array of objects with no restriction."""
 
-    dispatch = pickle._Unpickler.dispatch.copy()
+    dispatch: ClassVar[dict[int, Any]] = pickle._Unpickler.dispatch.copy()
     stack: list[Any]
 
     def __init__(self, file: io.BytesIO) -> None:

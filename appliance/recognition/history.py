@@ -73,7 +73,8 @@ class History:
         """A joint that is not tracked has no position: keep its last."""
         rows = np.arange(1, len(track) + 1)[:, None] * (track.state > 0)
         joints = np.concatenate([self._joints[None], track.joints])
-        return joints[np.maximum.accumulate(rows), np.arange(JOINT_COUNT)]
+        held: Floats = joints[np.maximum.accumulate(rows), np.arange(JOINT_COUNT)]
+        return held
 
     def _write(self, samples: Floats, ticks: list[tuple[int, float, float]]) -> Iterator[Windows]:
         if not ticks:

@@ -18,7 +18,7 @@ from appliance.skeleton import Flags, Floats, Track
 _FORGET_AFTER = 5.0  # seconds unseen
 _RECENT = 20  # samples, within which something must have moved
 _LEAST_MOVEMENT = 0.1  # limb lengths; a small wave spans twice that
-_NO_MOVEMENT = -3.0  # the margin of every gesture for someone who keeps still
+NO_MOVEMENT = -3.0  # the margin of every gesture for someone who keeps still
 _HIDDEN_NOTE_EVERY = 3.0  # seconds
 
 
@@ -116,7 +116,7 @@ def is_moving(limbs: Floats) -> Flags:
 
 
 def window_margins(model: Model, limbs: Floats) -> Floats:
-    margins = np.full((len(limbs), len(model.gestures)), _NO_MOVEMENT, np.float32)
+    margins = np.full((len(limbs), len(model.gestures)), NO_MOVEMENT, np.float32)
     moving = is_moving(limbs)
     if moving.any():
         margins[moving] = model.margins(model.feature_map(describe(limbs[moving])))

@@ -17,6 +17,7 @@ GESTURES = (
     "wave", "two_hand_wave", "punch", "side_punch", "kick", "side_kick", "bend", "clap", "throw",
     "jog", "swipe_left", "swipe_right", "circle", "raise_arms",
 )  # fmt: skip
+ONE_HANDED = ("punch", "side_punch", "throw", "swipe_left", "swipe_right", "circle")
 NOT_COMMANDS = frozenset({"bend", "jog"})
 SOURCES = (
     "msraction3d", "utkinect", "utd_mhad", "nw_ucla", "msrc12", "precog", "msr_daily", "cad60",
@@ -50,6 +51,10 @@ _OUR_NAMES = {
 }
 _AMBIGUOUS_NAMES = {("utd_mhad", "push"): "two_hand_push"}
 
+_STOOPS = (
+    "pickUp", "pick_up_one_hand", "pick_up_two_hands", "duck", "squat", "lunge", "bowling",
+    "golf_swing",
+)  # fmt: skip
 # Movements that some people do just as others do one of ours. Naming them so is not taught as a
 # mistake; naming them anything else is.
 LOOKALIKES = {
@@ -62,7 +67,7 @@ LOOKALIKES = {
     "toss_paper": {"throw"},
     "toss": {"throw", "punch"},
     "pickup_throw": {"bend", "throw"},
-} | {name: {"bend"} for name in ("duck", "squat", "lunge", "bowling", "golf_swing")}
+} | {name: {"bend"} for name in _STOOPS}
 
 _EVERYDAY_IN_UTKINECT = {"walk", "sitDown", "standUp", "pickUp", "carry"}
 _GESTURES_AMONG_EVERYDAY = {"throw", "toss", "toss_paper", "cheer_up"}
@@ -104,12 +109,11 @@ def is_everyday(take: Take, label: Label) -> bool:
     )
 
 
-def near_misses(takes: Sequence[Take]) -> dict[str, set[str]]:
-    """The labels of gestures that are not ours, each with those of ours that it may pass for."""
+def near_misses(takes: Sequence[Take]) -> set[str]:
+    """The labels of gestures that are not ours."""
     labels = [(label.label, is_everyday(take, label)) for take in takes for label in take.labels]
     ordinary = {name for name, everyday in labels if everyday}
-    names = {name for name, _ in labels} - ordinary - set(GESTURES)
-    return {name: LOOKALIKES.get(name, set()) for name in names}
+    return {name for name, _ in labels} - ordinary - set(GESTURES)
 
 
 def _renamed(take: Take, label: Label) -> Label:

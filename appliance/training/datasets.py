@@ -42,7 +42,7 @@ def load(folder: Path, source: str) -> list[Take]:
         entry = json.loads(line)
         first = entry.pop("first")
         track = Track(1, t, joints, state)[first : first + entry.pop("frames")]
-        track = track[track.joints.any(axis=(1, 2))]
+        track = track[np.flatnonzero(track.joints.any(axis=(1, 2)))]
         if len(track):
             track = track[np.unique(track.t, return_index=True)[1]]
             labels = [Label(**label) for label in entry.pop("labels")]

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
+from sklearn.utils import gen_batches
 
 from appliance.recognition import features
 from appliance.recognition.limbs import hidden_parts, on_body, other_handed, raw_vectors, seen_parts
@@ -15,8 +16,11 @@ from appliance.training.datasets import Take
 from appliance.training.moments import RATE, moment
 
 NOTHING = ""  # the kind of a window in which no labelled movement has just been made
-_TOO_CLOSE_BEFORE, _TOO_CLOSE_AFTER = 0.25, 0.8  # seconds around a moment that are neither
+_TOO_CLOSE_BEFORE, _TOO_CLOSE_AFTER = 0.25, 0.6  # seconds around a moment that are neither
 _GESTURE_SHARE, _OTHER_KINDS_SHARE = 0.36, 0.2  # of the windows drawn
+_JUMP_SHARE = 0.05  # of the gestures drawn, which are turned into tracker jumps
+_PHASES = ("before", "after")
+_DOUBLED_SHARE = 0.1
 _CHUNK = 256  # windows that stay in the processor's cache together
 _SIDES = {"left": "right", "right": "left", "cw": "ccw", "ccw": "cw"}
 
@@ -30,11 +34,25 @@ class Batch:
     rows: Ints
 
 
+@dataclass(frozen=True, slots=True)
+class Lore:
+    """What is known about the labels beyond their names."""
+
+    near_misses: Collection[str] = ()  # meant as gestures, but not ours
+    lookalikes: Mapping[str, Collection[str]] = field(
+        default_factory=dict
+    )  # what each may pass for
+    one_handed: Collection[str] = ()  # with both arms at once, these are something else
+
+
+NO_LORE = Lore()
+
+
 class Examples:
     """Every sample of every take, as the end of a window of a known kind.
 
-    The first kinds are the gestures. The others are labels that are not to be reported, which
-    make the learned features richer, and last NOTHING.
+    The first kinds are the gestures. Then come other labels and each gesture's lead-in and
+    aftermath, which are never reported but make the learned features richer, and last NOTHING.
     """
 
     def __init__(
@@ -42,13 +60,14 @@ class Examples:
         takes: Sequence[Take],
         gestures: Sequence[str],
         mirrored_share: float,
-        near_misses: Mapping[str, Collection[str]] | None = None,
+        lore: Lore = NO_LORE,
     ) -> None:
-        """`near_misses` are labels of untaught gestures, each with those it may pass for."""
         others = {label.label for take in takes for label in take.labels} - set(gestures)
         self.gestures = list(gestures)
-        self.kinds = [*gestures, *sorted(others), NOTHING]
-        self._near_misses = near_misses or {}
+        phases = [f"{phase} {name}" for phase in _PHASES for name in gestures]
+        self.kinds = [*gestures, *sorted(others), *phases, NOTHING]
+        self._lookalikes = lore.lookalikes
+        self._one_handed = [gestures.index(name) for name in lore.one_handed]
         self._mirrored_share = mirrored_share
         self._mirror = np.array([self._mirror_kind(kind) for kind in self.kinds])
         columns = zip(*map(self._tabulate, takes), strict=True)
@@ -58,7 +77,7 @@ class Examples:
             np.concatenate, parts
         )
         self._first = np.repeat(np.cumsum([0, *sizes[:-1]]), sizes)
-        meant = {*gestures, *self._near_misses}
+        meant = {*gestures, *lore.near_misses}
         self._everyday = np.repeat(
             [all(label.label not in meant for label in take.labels) for take in takes], sizes
         )
@@ -70,28 +89,39 @@ class Examples:
         rows = np.searchsorted(np.cumsum(self._weight), rng.random(count) * self._weight.sum())
         kinds, excused = self._kind[rows], self._excused[rows]
         flip = (rng.random(count) < self._mirrored_share) & (self._mirror[kinds] >= 0)
+        jump = (rng.random(count) < _JUMP_SHARE) & (kinds < len(self.gestures))
+        doubled = np.isin(kinds, self._one_handed) & (self._idle[rows, :2].sum(axis=1) == 1)
+        doubled &= rng.random(count) < _DOUBLED_SHARE
         described = np.concatenate(
             [
-                self._describe(rows[at : at + _CHUNK], flip[at : at + _CHUNK], rng)
-                for at in range(0, count, _CHUNK)
+                self._describe(rows[part], flip[part], jump[part], doubled[part], rng)
+                for part in gen_batches(count, _CHUNK)
             ]
         )
         kinds[flip] = self._mirror[kinds[flip]]
         twins = self._mirror[: len(self.gestures)]
         excused[flip] = excused[flip][:, np.where(twins < 0, np.arange(len(twins)), twins)]
-        return Batch(described, kinds, excused, self._everyday[rows], rows)
+        kinds[jump | doubled], excused[jump | doubled] = len(self.kinds) - 1, False
+        return Batch(described, kinds, excused, self._everyday[rows] | jump, rows)
+
+    def phases_of(self, gesture: int) -> list[int]:
+        return [self.kinds.index(f"{phase} {self.gestures[gesture]}") for phase in _PHASES]
 
     def dwell_on(self, rows: Ints) -> None:
         """Draw the neighbourhood of these mistakes more often from now on."""
         near = np.unique(np.clip(rows[:, None] + np.arange(-4, 5), 0, len(self._weight) - 1))
         self._weight[near[self._kind[near] >= len(self.gestures)]] *= 2
 
-    def _describe(self, rows: Ints, flip: Flags, rng: np.random.Generator) -> Floats:
+    def _describe(
+        self, rows: Ints, flip: Flags, jump: Flags, doubled: Flags, rng: np.random.Generator
+    ) -> Floats:
         is_gesture = self._kind[rows] < len(self.gestures)
         limbs = self._windows(rows, rng)
+        limbs[jump] = augment.as_jumps(limbs[jump], rng)
         if len(self._calm):
             donors = self._windows(rng.choice(self._calm, len(rows) // 4 + 1), rng)
             augment.borrow_limbs(limbs, donors, self._idle[rows], rng)
+        limbs[doubled] = augment.with_both_arms(limbs[doubled], self._idle[rows[doubled]])
         limbs = augment.restyled(limbs, self._idle[rows], is_gesture, rng)
         limbs[flip] = other_handed(limbs[flip])
         return features.describe(limbs)
@@ -106,9 +136,9 @@ class Examples:
         """What a mirror makes of a kind, or -1 if it makes something that has no name."""
         twin = re.sub("[a-z]+", lambda word: _SIDES.get(word[0], word[0]), kind.lower())
         names = [name.lower() for name in self.kinds]
-        if twin == kind.lower() or kind not in self.gestures:
+        if twin == kind.lower():
             return self.kinds.index(kind)
-        return names.index(twin) if twin in names[: len(self.gestures)] else -1
+        return names.index(twin) if twin in names else -1
 
     def _tabulate(self, take: Take) -> tuple[Floats, Flags, Ints, Flags, Flags, Floats]:
         t, raw, seen = evenly(take.track)
@@ -123,12 +153,17 @@ class Examples:
             if (when := moment(label, t, raw)) is None:
                 continue
             index = self.kinds.index(label.label)
-            kind[during(when.ready, when.until)] = index
             if index < len(self.gestures):
+                early = when.ready - _TOO_CLOSE_BEFORE
+                for phase, part in (
+                    ("before", kind[during(when.start + 0.3, early)]),
+                    ("after", kind[during(when.until + 0.3, when.end + 1.2)]),
+                ):
+                    part[part == len(self.kinds) - 1] = self.kinds.index(f"{phase} {label.label}")
                 idle[during(when.ready, when.until)] = when.idle
-                near = during(when.ready - _TOO_CLOSE_BEFORE, when.end + _TOO_CLOSE_AFTER)
-                excused[near, index] = True
-            for name in set(self._near_misses.get(label.label, ())) & set(self.gestures):
+                excused[during(early, max(when.end, when.until + _TOO_CLOSE_AFTER)), index] = True
+            kind[during(when.ready, when.until)] = index
+            for name in set(self._lookalikes.get(label.label, ())) & set(self.gestures):
                 excused[during(when.start, when.end + 1), self.gestures.index(name)] = True
         return raw, seen, kind, excused, idle, unrest(raw)
 

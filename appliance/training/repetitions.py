@@ -23,8 +23,12 @@ def find_repetitions(track: Track) -> list[tuple[float, float]]:
     if len(t) < RATE:
         return []
     pose = _poses(raw, seen.astype(np.float32))
-    # Whichever candidate is truly rest divides the most of the recording into like movements.
-    return max((_excursions(t, raw, pose, rest) for rest in _rests(pose)), key=len)
+    # True rest parts the most movements. Taking the gesture for rest finds the pauses instead,
+    # of which two lie at the recording's ends.
+    return max(
+        (_excursions(t, raw, pose, rest) for rest in _rests(pose)),
+        key=lambda spans: sum(1 if t[0] < a and b < t[-1] else 0.3 for a, b in spans),
+    )
 
 
 def _poses(raw: Floats, seen: Floats) -> Floats:

@@ -29,7 +29,7 @@ _WINDOWS = 3000  # drawn from the teacher, and again from each kind of contrast
 _COST = 0.003
 _OTHERS_WEIGHT = 10.0  # a cluster stands for many windows
 _LIKE_EVERYDAY = 0.002  # the share of other movement that the new SVM cannot keep out
-_NEARLY = 0.9  # the sensitivity at which near misses fire too
+_NEARLY = 0.95  # the sensitivity at which near misses fire too
 _VETO_SLOPE, _VETO_OFFSET = 2.0, -0.6  # a veto bites on its own side, and nowhere else
 
 
@@ -107,7 +107,7 @@ def teach_not_a_gesture(
     names = sorted({label.label for _, labels in mistakes for label in labels})
     if not names:
         raise ApplianceError(
-            "nothing fires in this recording, so there is nothing to unlearn; check --model"
+            "this model takes nothing in the recording for a gesture; there is nothing to unlearn"
         )
     rng = np.random.default_rng(0)
     warnings = []
@@ -162,7 +162,7 @@ def _windows(
 
 
 def _centres(model: Model, gesture: str) -> Floats:
-    return model.clusters.centres[np.array(model.clusters.gestures) == gesture]
+    return model.clusters.centres[np.flatnonzero(np.array(model.clusters.gestures) == gesture)]
 
 
 def _examples_of(model: Model, gesture: str, rng: np.random.Generator, count: int) -> Floats:

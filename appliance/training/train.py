@@ -10,15 +10,20 @@ from appliance.recognition.model import Model
 from appliance.recording import Recording
 from appliance.training import corpus, synthetic
 from appliance.training.datasets import Take
-from appliance.training.examples import Examples
-from appliance.training.fitting import FULL_ROUNDS, Progress, fit_detector, quietly
+from appliance.training.examples import Examples, Lore
+from appliance.training.feature_map import Progress
+from appliance.training.fitting import FULL_ROUNDS, fit_detector, quietly
 from appliance.training.methods import Clip, estimator
 from appliance.training.takes import NO_GESTURE, Spellings, check_name, clips_in, span, takes_in
+from appliance.training.views import Viewpoint, seen_from
 
 MAX_GESTURES = 200  # the largest public collections have 120
 _LEAST_ROUNDS, _LABELS_A_ROUND = 6, 60
 # Either hand counts, but where two labels are each other's mirror image, what was recorded wins.
 _MIRRORED_SHARE = 0.2
+# Trackers get legs wrong far more often than arms, so these need a wider margin.
+_CAUTION = {"kick": 0.2, "side_kick": 0.2}
+_SIDE_VIEWS = 0.2  # of the takes, which get the errors of a camera that is off to one side
 
 
 def train(
@@ -60,14 +65,21 @@ def train(
 
 def train_fourteen(public: Sequence[Take], progress: Progress = quietly) -> Model:
     """The shipped model's live detector, from takes under the corpus's labels."""
+    model = fit_detector(examples_of_fourteen(public), FULL_ROUNDS, progress)
+    caution = np.array([_CAUTION.get(name, 0) for name in model.gestures], np.float32)
+    return replace(model, svm=replace(model.svm, bias=model.svm.bias - caution))
+
+
+def examples_of_fourteen(public: Sequence[Take]) -> Examples:
     rng = np.random.default_rng(0)
     takes = [
         *map(corpus.for_training, public),
         *synthetic.performed(corpus.GESTURES, 150, rng),
         *synthetic.office_life(30, rng),
     ]
-    examples = Examples(takes, corpus.GESTURES, 0.5, corpus.near_misses(takes))
-    return fit_detector(examples, FULL_ROUNDS, progress)
+    takes = [_from_the_side(take, rng) if rng.random() < _SIDE_VIEWS else take for take in takes]
+    lore = Lore(corpus.near_misses(takes), corpus.LOOKALIKES, corpus.ONE_HANDED)
+    return Examples(takes, corpus.GESTURES, mirrored_share=0.5, lore=lore)
 
 
 def with_clip_classifier(model: Model, takes: Iterable[Take]) -> Model:
@@ -78,6 +90,11 @@ def with_clip_classifier(model: Model, takes: Iterable[Take]) -> Model:
         if label.label in model.gestures and (track := take.track.between(*span(label)))
     ]
     return replace(model, clip_classifier=_fit_clips("default", clips))
+
+
+def _from_the_side(take: Take, rng: np.random.Generator) -> Take:
+    viewpoint = Viewpoint("side", rng.uniform(-50, 50), errors=rng.uniform(0.4, 1))
+    return replace(take, track=seen_from(take.track, viewpoint, rng))
 
 
 def _fit_clips(method: str, clips: list[tuple[str, Clip]]) -> dict[str, np.ndarray]:
