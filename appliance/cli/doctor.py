@@ -1,5 +1,6 @@
 """`appliance doctor`."""
 
+import logging
 import os
 from pathlib import Path
 
@@ -22,6 +23,7 @@ def command(config_path: Path) -> None:
 
     if config_path.absolute() == config.INSTALLED:
         _become_the_service(config_path.parent)
+    logging.getLogger("appliance").addHandler(logging.NullHandler())  # the findings say it all
     failed = False
     for finding in examine(config_path.absolute()):
         verdict = click.style(f"{finding.verdict:4}", fg=_COLOURS[finding.verdict])
