@@ -9,7 +9,7 @@ import numpy as np
 from appliance.skeleton import Body, Flags, Floats, Ints
 from appliance.vision import blobs
 from appliance.vision.background import Background
-from appliance.vision.body import HIPS, MAX_PEOPLE, SHOULDERS, sdk_body
+from appliance.vision.body import HEAD, HIPS, MAX_PEOPLE, SHOULDERS, sdk_body
 from appliance.vision.depth import FOCAL, area, metres, noise, solid, to_pixels
 from appliance.vision.lifting import Pose, lift
 from appliance.vision.likeness import could_be_human, has_head, is_surely_human
@@ -18,7 +18,7 @@ from appliance.vision.search import Search
 from appliance.vision.shading import BACKDROP, shade
 from appliance.vision.steadying import Steadier
 
-_CROP_METRES = 2.55
+_USUAL_CROP, _LARGEST_CROP = 2.55, 3.3  # metres
 _LOOKS_TO_BELIEVE = 3
 _MOVED_AREA = 0.002  # square metres: a third of a hand
 _SAME_PERSON_METRES = 0.22
@@ -84,9 +84,9 @@ class DepthTracker:
             return None
         pixels, hips = candidate
         own = np.where(pixels, depth, np.inf)
-        pose = self._look(own, pixels, hips)
+        pose = self._look(own, pixels, hips, _USUAL_CROP)
         if pose and could_be_human(pose) and not is_surely_human(pose, own):
-            pose = self._look(own, pixels, pose.parts[HIPS].mean(axis=0))  # now better centred
+            pose = self._look(own, pixels, *_framing(pose))  # now better centred
         if pose and is_surely_human(pose, own) and not self._has(pose):
             return _Person(next(self._ids), pose, depth, pixels, t, t, t)
         return None
@@ -98,7 +98,7 @@ class DepthTracker:
         if believed and not moved and t - person.looked < _STILL_LOOK_INTERVAL:
             return True
         own = np.where(pixels, depth, np.inf)
-        pose = self._look(own, pixels, person.pose.parts[HIPS].mean(axis=0))
+        pose = self._look(own, pixels, *_framing(person.pose))
         sure = pose is not None and is_surely_human(pose, own)
         if pose and could_be_human(pose):
             person.pose, person.shaped = pose, t
@@ -113,15 +113,22 @@ class DepthTracker:
         shapely = t - person.shaped < _SHAPELESS_LIMIT or has_head(person.pose, own)
         return sure or (believed and shapely and t - person.alive < _LIFELESS_LIMIT)
 
-    def _look(self, own: Floats, pixels: Flags, hips: Floats) -> Pose | None:
+    def _look(self, own: Floats, pixels: Flags, hips: Floats, side: float) -> Pose | None:
         x, y = to_pixels(hips).tolist()
-        crop = Crop(x, y, _CROP_METRES * FOCAL / float(hips[2]))
+        crop = Crop(x, y, side * FOCAL / float(hips[2]))
         return lift(self._network.locate(shade(own, pixels), crop, BACKDROP), own)
 
     def _has(self, pose: Pose) -> bool:
         """Whether someone already kept in this image stands there."""
         apart = (other.pose.parts[SHOULDERS] - pose.parts[SHOULDERS] for other in self._people)
         return any(np.linalg.norm(gap.mean(axis=0)) < _SAME_PERSON_METRES for gap in apart)
+
+
+def _framing(pose: Pose) -> tuple[Floats, float]:
+    """The middle and side of a crop as the network was trained on: the whole body, with a margin."""
+    hips = pose.parts[HIPS].mean(axis=0)
+    reach = np.linalg.norm(pose.parts - hips, axis=1)
+    return hips, min(2.8 * float(max(reach.max(), 1.25 * reach[HEAD])), _LARGEST_CROP)
 
 
 def _has_moved(person: _Person, depth: Floats, pixels: Flags) -> bool:

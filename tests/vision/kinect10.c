@@ -57,7 +57,8 @@ typedef struct {
 EXPORT int references, running; /* for tests to see that all was given back */
 
 static long setting(const char *name, long otherwise) {
-    return getenv(name) ? atol(getenv(name)) : otherwise;
+    const char *value = getenv(name);
+    return value ? atol(value) : otherwise;
 }
 
 static Result failure(const char *function) {
