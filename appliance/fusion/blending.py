@@ -16,7 +16,7 @@ _STALE = 0.35  # s after which a view is left out
 _HALF_WEIGHT_AGE = 0.05  # s
 _AGREEMENT = 0.12  # m within which two views of a joint back each other up
 _SWAPPED_WEIGHT = 0.3  # a tracker that has the sides wrong has more wrong than that
-_FROZEN = 0.05  # m: a view that has never moved more may be of a coat, and must dampen no gesture
+_FROZEN = 0.05  # m: a view that moves less may be of a coat or a bystander, not of this person
 _FROZEN_WEIGHT = 0.05
 _LEAD_LOYALTY = 2  # times better that a view must be to take the lead
 _LEAD_AGE = 0.12  # s after which a view loses it
@@ -30,7 +30,7 @@ class Weights:
     joint: bool = True  # the state of that joint, and of those that give the basis
     facing: bool = True  # how clear a look the camera has at it
     agreement: bool = True  # whether other views put it in the same place
-    life: bool = True  # whether the body has ever moved
+    life: bool = True  # whether the body moves when the other views do
 
 
 NO_WEIGHTS = Weights(share=False, joint=False, facing=False, agreement=False, life=False)
@@ -119,7 +119,7 @@ class Blender:
         use = self.weights
         for view in views:
             view.watch_for_life()
-        some_move = use.life and not all(view.still for view in views)
+        some_move = use.life and any(view.stirring for view in views)
         rows, claims = [], []
         for view, age, trust in zip(views, ages, trusts, strict=True):
             weight = (trust.share + 0.01 if use.share else 1) * (trust.trunk if use.joint else 1)

@@ -160,6 +160,10 @@ class Fusion:
                 self._matcher.settle_readings(now, group)
                 self._owners[sightings[group[0]]].blender.level(now, group)
                 self._calibration.learn(t, now, group)
+                if not sure and now.at_rest(group):
+                    # They may be different people, so whichever moves next is to be followed.
+                    for row in group:
+                        sightings[row].rest()
 
     def _assign(self, groups: list[list[Sighting]]) -> None:
         """Give each group an identity: if it can, the one whose samples it has mostly made."""

@@ -28,8 +28,9 @@ class Sighting:
     t: float
     body: Body
     chest: list[float]
-    first: Body  # how it stood when it appeared
-    reach: float = 0.0  # m that it has since moved from that, watched only while it is still
+    first: Body  # how it stood when it appeared, or last came to rest
+    reach: float = 0.0  # m that it has since moved from that, watched only until it stirs
+    still: bool = True  # has never stirred
     history: deque[tuple[float, Body]] = field(default_factory=lambda: deque(maxlen=64))
     present: bool = True  # in its camera's latest frame
     reading: int = AS_SEEN
@@ -37,16 +38,20 @@ class Sighting:
     weight: float = 0.0  # its share of the person's latest sample
 
     @property
-    def still(self) -> bool:
-        return self.reach < _ALIVE
+    def stirring(self) -> bool:
+        return self.reach >= _ALIVE
+
+    def rest(self) -> None:
+        self.first, self.reach = self.body, 0.0
 
     def watch_for_life(self) -> None:
-        if not self.still:
+        if self.stirring:
             return
         tracked, at_first = self.body.state == TRACKED, self.first.state == TRACKED
         moved = self.body.joints - self.first.joints
         second_most = sorted((np.vecdot(moved, moved) * (tracked & at_first)).tolist())[-2]
         self.reach = max(self.reach, math.sqrt(second_most))
+        self.still &= not self.stirring
         if np.count_nonzero(tracked) > np.count_nonzero(at_first):
             self.first = self.body
 

@@ -67,6 +67,10 @@ class Snapshot:
             sightings, origin, lag, basis, sound, vectors, trust, travel, clarity, steadiness, same
         )
 
+    def at_rest(self, rows: Sequence[int]) -> bool:
+        moved = max(np.abs(self.vectors[1:, rows]).max(), self.travel[rows].max())
+        return bool(moved < _JITTER and self.trust[2, rows].any())
+
 
 def _lengths(vectors: Floats) -> Floats:
     lengths: Floats = np.sqrt(np.vecdot(vectors, vectors))

@@ -111,6 +111,21 @@ def test_a_coat_that_other_cameras_see_takes_nothing_away(start, seen_by):
     assert sorted(someone.still for someone in fusion.people()) == [False, True]
 
 
+def test_an_idle_bystander_in_another_part_of_the_room_takes_nothing_away():
+    person = figure(33, lifts=[3, 30])
+    bystander = figure(33, person=2, lifts=[0], arm="left")
+    tracks = Fusion().push(film({"front": [bystander], "right": [person]}))
+    (lifter,) = lifters([track.between(30, 33) for track in tracks if track.t[-1] > 31])
+    highest = height(person, Joint.HAND_RIGHT).max()
+    assert height(lifter, Joint.HAND_RIGHT).max() == pytest.approx(highest, abs=0.05)
+
+
+def test_a_camera_that_lags_unknown_to_its_clock_makes_no_second_person():
+    prompt = figure(8, lifts=[1, 2.5, 4, 5.5])
+    late = replace(prompt, t=prompt.t + 0.35)
+    assert len(Fusion().push(film({"front": [prompt], "left": [late]}))) == 1
+
+
 def test_identity_passes_from_camera_to_camera():
     track = figure(9, walk=0.6)
     views = {"front": [track[:100]], "left": [track[80:190]], "right": [track[170:]]}
