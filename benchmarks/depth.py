@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from hashlib import sha256
-from pathlib import Path
 
 import joblib
 import numpy as np
@@ -63,8 +62,8 @@ def _track(name: str, view: Sequence[float], source_hash: str) -> list[Frame]:
 
 
 def tracked(take: Take, view: str = "as recorded") -> list[Frame]:
-    sources: list[Path] = [*(ROOT / "appliance/vision").glob("*.py")]
-    sources += [ROOT / "tests/support/depth_room.py"]
+    """Cached until the tracker's source changes."""
+    sources = [*(ROOT / "appliance/vision").glob("*.py"), ROOT / "tests/support/depth_room.py"]
     digest = sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()
     return joblib.Memory(CACHE, verbose=0).cache(_track)(take.name, VIEWS[view], digest)
 

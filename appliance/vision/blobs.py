@@ -64,9 +64,11 @@ def share_out(depth: Floats, foreground: Flags, skeletons: Sequence[Floats]) -> 
 
 def heads(depth: Floats) -> list[Floats]:
     """Points with a head's width of surface, open space around it, and something wider below."""
-    depth = cv2.morphologyEx(depth, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))  # fills lost pixels
+    # Lost pixels are filled, or they would pass for open space.
+    depth = np.asarray(cv2.morphologyEx(depth, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8)))
     at = np.flatnonzero(np.isfinite(depth[1::3, 1::3]))
-    pixels, z = _GRID.reshape(-1, 2)[at], depth[1::3, 1::3].take(at)
+    pixels: Floats = _GRID.reshape(-1, 2)[at]
+    z = depth[1::3, 1::3].take(at)
 
     def beyond(offsets: Floats) -> Floats:
         return sample(depth, pixels + offsets[:, None] * (FOCAL / z)[:, None]) - z

@@ -8,21 +8,20 @@ from appliance.skeleton import Joint as J
 MAX_PEOPLE = 4  # a camera; each costs a run of the network
 
 # In between stand 17 parts: the head, then four limbs of four, each from its root to its tip.
-PART_COUNT = 17
+_PART_COUNT = 17
 HEAD = 0
-LIMBS = np.arange(1, PART_COUNT).reshape(4, 4)  # left arm, right arm, left leg, right leg
-SHOULDERS, ELBOWS, WRISTS, HANDS = LIMBS[:2].T
-HIPS = LIMBS[2:, 0]
-OTHER_SIDE = np.concatenate([[HEAD], LIMBS[[1, 0, 3, 2]].ravel()])
+LIMBS = np.arange(1, _PART_COUNT).reshape(4, 4)  # left arm, right arm, left leg, right leg
+SHOULDERS, HIPS = LIMBS[:2, 0], LIMBS[2:, 0]
+OTHER_PART = np.concatenate([[HEAD], LIMBS[[1, 0, 3, 2]].ravel()])
 
 _LANDMARKS = [[0, 7, 8]]
 _LANDMARKS += [[11], [13], [15], [17, 19], [12], [14], [16], [18, 20]]
 _LANDMARKS += [[23], [25], [27], [29, 31], [24], [26], [28], [30, 32]]
-FROM_LANDMARKS = np.zeros((PART_COUNT, 33), np.float32)
+FROM_LANDMARKS = np.zeros((_PART_COUNT, 33), np.float32)
 for _row, _marks in zip(FROM_LANDMARKS, _LANDMARKS, strict=True):
     _row[_marks] = 1 / len(_marks)
 
-_TO_JOINTS = np.eye(JOINT_COUNT, PART_COUNT, -J.HEAD, np.float32)
+_TO_JOINTS = np.eye(JOINT_COUNT, _PART_COUNT, -J.HEAD, np.float32)
 # The SDK's trunk, as shares of: head, left and right shoulder, left and right hip.
 _TRUNK = {
     J.HIP_CENTER: (0, 0.17, 0.17, 0.33, 0.33),

@@ -12,7 +12,7 @@ from appliance.vision.background import Background
 from appliance.vision.body import HEAD, HIPS, MAX_PEOPLE, SHOULDERS, sdk_body
 from appliance.vision.depth import FOCAL, area, metres, noise, solid, to_pixels
 from appliance.vision.lifting import Pose, lift
-from appliance.vision.likeness import could_be_human, has_head, is_surely_human
+from appliance.vision.likeness import could_be_human, has_curves, is_surely_human
 from appliance.vision.network import Crop, LandmarkNetwork
 from appliance.vision.search import Search
 from appliance.vision.shading import BACKDROP, shade
@@ -26,7 +26,7 @@ _STRIDE_METRES = 0.25  # between two images
 # Seconds.
 _STILL_LOOK_INTERVAL = 0.5  # the network is spared while someone keeps still
 _HIDDEN_LIMIT = 0.5  # with no pixels
-_SHAPELESS_LIMIT = 2.0  # with no pose, and nothing where the head was
+_FLAT_LIMIT = 1.5  # with neither a head's curves nor a chest's
 _LIFELESS_LIMIT = 60.0  # neither moving nor surely human
 
 
@@ -37,8 +37,8 @@ class _Person:
     image: Floats  # the depth image at the last look
     pixels: Flags
     looked: float
-    shaped: float  # when a look last gave a pose
-    alive: float
+    curved: float  # when it last had a body's curves
+    alive: float  # when it last moved, or was surely human
     looks: int = 1
     steadier: Steadier = field(default_factory=Steadier)
 
@@ -79,7 +79,7 @@ class DepthTracker:
         return tuple(bodies)
 
     def _find(self, t: float, depth: Floats, foreground: Flags, taken: Flags) -> _Person | None:
-        candidate = self._search.next(t, depth, foreground, taken)
+        candidate = self._search.candidate(t, depth, foreground, taken)
         if candidate is None:
             return None
         pixels, hips = candidate
@@ -101,8 +101,8 @@ class DepthTracker:
         pose = self._look(own, pixels, *_framing(person.pose))
         sure = pose is not None and is_surely_human(pose, own)
         if pose and could_be_human(pose):
-            person.pose, person.shaped = pose, t
-        else:
+            person.pose = pose
+        else:  # the last pose goes along with the pixels, every joint inferred
             shift = blobs.middle(depth, pixels) - blobs.middle(person.image, person.pixels)
             shift *= np.linalg.norm(shift) < _STRIDE_METRES
             person.pose = Pose(person.pose.parts + shift, np.zeros_like(person.pose.seen), 0)
@@ -110,8 +110,10 @@ class DepthTracker:
         person.looks += sure
         if sure or moved:
             person.alive = t
-        shapely = t - person.shaped < _SHAPELESS_LIMIT or has_head(person.pose, own)
-        return sure or (believed and shapely and t - person.alive < _LIFELESS_LIMIT)
+        if sure or has_curves(person.pose, own):
+            person.curved = t
+        lapsed = t - person.curved > _FLAT_LIMIT or t - person.alive > _LIFELESS_LIMIT
+        return sure or (believed and not lapsed)
 
     def _look(self, own: Floats, pixels: Flags, hips: Floats, side: float) -> Pose | None:
         x, y = to_pixels(hips).tolist()
@@ -125,7 +127,7 @@ class DepthTracker:
 
 
 def _framing(pose: Pose) -> tuple[Floats, float]:
-    """The middle and side of a crop as the network was trained on: the whole body, with a margin."""
+    """A crop's middle and side, as the network was trained: the whole body, with a margin."""
     hips = pose.parts[HIPS].mean(axis=0)
     reach = np.linalg.norm(pose.parts - hips, axis=1)
     return hips, min(2.8 * float(max(reach.max(), 1.25 * reach[HEAD])), _LARGEST_CROP)

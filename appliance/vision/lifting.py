@@ -14,7 +14,7 @@ from appliance.vision.body import (
     HEAD,
     HIPS,
     LIMBS,
-    OTHER_SIDE,
+    OTHER_PART,
     SHOULDERS,
     along_bones,
 )
@@ -71,16 +71,16 @@ def lift(marks: Landmarks, own: Floats) -> Pose | None:
     )
     # Depth hardly tells a back from a front, so like the SDK we take people to face the camera.
     if pixels[SHOULDERS[0], 0] < pixels[SHOULDERS[1], 0]:
-        pixels, guess, visibility = pixels[OTHER_SIDE], guess[OTHER_SIDE], visibility[OTHER_SIDE]
+        pixels, guess, visibility = pixels[OTHER_PART], guess[OTHER_PART], visibility[OTHER_PART]
     if (trunk := _trunk(pixels, own)) is None:
         return None
     parts, on_surface = _fit(pixels, guess, trunk, own)
     if missed := _missed_hand(parts, own):
-        (shoulder, _, *ends), hand = missed
+        (shoulder, elbow, *ends), hand = missed
         reached = np.array([hand + 0.07 * unit(parts[shoulder] - hand), hand])
         pixels[ends], visibility[ends] = to_pixels(reached), 1
         guess[ends] = guess[shoulder] + reached[:, 2] - parts[shoulder, 2]
-        guess[missed[0][1]] = (guess[shoulder] + guess[ends[0]]) / 2
+        guess[elbow] = (guess[shoulder] + guess[ends[0]]) / 2
         parts, on_surface = _fit(pixels, guess, trunk, own)
     return Pose(parts, on_surface & (visibility > _LEAST_VISIBILITY), marks.presence)
 

@@ -26,17 +26,25 @@ def is_surely_human(pose: Pose, own: Floats) -> bool:
     """Heads are narrow and round, and chests bulge. Furniture is flat or hollow."""
     if not (could_be_human(pose) and pose.presence > 0.7 and pose.seen[SHOULDERS].any()):
         return False
-    head = pose.parts[HEAD]
-    round_chest = _bulge(own, pose.parts[SHOULDERS].mean(axis=0), _CHEST) > 0.15
-    convincing = pose.presence > 0.97
-    if to_pixels(head)[1] < 0:  # above the image
+    round_chest, convincing = _has_round_chest(pose, own), pose.presence > 0.97
+    if to_pixels(pose.parts[HEAD])[1] < 0:  # above the image
         return round_chest and convincing
-    return has_head(pose, own) and _bulge(own, head, _FACE) > 1.3 and (round_chest or convincing)
+    return (round_chest or convincing) and _has_round_head(pose, own)
 
 
-def has_head(pose: Pose, own: Floats) -> bool:
-    centimetres = np.isfinite(_relief(own, pose.parts[HEAD], _ACROSS_HEAD)).sum(axis=1)
-    return bool(8 < np.median(centimetres) < 29)
+def has_curves(pose: Pose, own: Floats) -> bool:
+    """False of the chair that someone has left, even if the network still sees them in it."""
+    return _has_round_head(pose, own) or _has_round_chest(pose, own)
+
+
+def _has_round_head(pose: Pose, own: Floats) -> bool:
+    head = pose.parts[HEAD]
+    centimetres = np.median(np.isfinite(_relief(own, head, _ACROSS_HEAD)).sum(axis=1))
+    return bool(8 < centimetres < 29) and _bulge(own, head, _FACE) > 1.3
+
+
+def _has_round_chest(pose: Pose, own: Floats) -> bool:
+    return _bulge(own, pose.parts[SHOULDERS].mean(axis=0), _CHEST) > 0.15
 
 
 def _relief(own: Floats, part: Floats, grid: Floats) -> Floats:

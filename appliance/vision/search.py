@@ -29,17 +29,17 @@ class _Place:
 class Search:
     def __init__(self) -> None:
         self._started: float | None = None
-        self._next = -np.inf
+        self._due = -np.inf
         self._places: list[_Place] = []
 
-    def next(
+    def candidate(
         self, t: float, depth: Floats, foreground: Flags, taken: Flags
     ) -> tuple[Flags, Floats] | None:
         """The pixels and hips of the likeliest candidate that is due for a look, if any."""
         self._started = t if self._started is None else self._started
-        if t < self._next:
+        if t < self._due:
             return None
-        self._next = t + _INTERVAL
+        self._due = t + _INTERVAL
         starting = t - self._started < _START_UP
         free = ~grown(taken, 2)
         stir = solid(foreground & free)
@@ -56,7 +56,7 @@ class Search:
                 places.append(self._place(head, in_background=True))
         place = min(places, key=lambda place: place.due, default=None)
         if place is None or place.due > t:
-            self._next += 2 * _INTERVAL
+            self._due += 2 * _INTERVAL
             return None
         place.wait = min(2 * place.wait, _LONGEST_WAIT)
         place.due = t + place.wait

@@ -68,7 +68,7 @@ class VideoTracker:
         if t < self._next_detection:
             return []
         self._next_detection = t + _DETECT_INTERVAL
-        found = []
+        found: list[_Person] = []
         for crop in self._detector.crops(picture):
             if person := next((person for person in known if _same(crop, person.crop)), None):
                 person.detected, person.confirmed = t, True

@@ -6,7 +6,7 @@ import pytest
 from appliance.skeleton import INFERRED, TRACKED, Joint
 from appliance.training.datasets import load
 from appliance.vision.depth_tracker import DepthTracker
-from tests.support.depth_room import OFFICE, OPEN_DRAWER, Room, chair
+from tests.support.depth_room import OFFICE, OPEN_DRAWER, SHELL, Room, chair
 
 STANDING, WAVING, SITTING_DOWN, GETTING_UP = "a1_s2_t1", "a3_s1_t1", "a25_s2_t1", "a24_s1_t1"
 
@@ -119,12 +119,30 @@ def test_a_moved_chair_and_an_open_drawer_are_nobody(camera, headrest):
     assert not any(camera.show(moved, seconds=7, fps=4))
 
 
-def test_the_chair_that_someone_leaves_is_nobody(camera, clip):
-    seat = camera.room.things(chair(0, 3.3, headrest=True))
+@pytest.mark.parametrize("walks_off", [True, False])
+def test_the_chair_that_someone_leaves_is_nobody(camera, clip, walks_off):
+    seat = camera.room.things(chair(0, 3.25, headrest=True))
     assert ids(camera.show(clip(GETTING_UP)[0], seat, seconds=1))[-1] == [1]
-    camera.play(clip(GETTING_UP)[::4], seat)
-    camera.play([camera.room.person(clip(STANDING)[0], x) for x in np.arange(0, 2, 0.15)], seat)
-    assert not any(camera.show(seat, seconds=3, fps=4)[4:])
+    if walks_off:
+        camera.play(clip(GETTING_UP)[::4], seat)
+        camera.play([camera.room.person(clip(STANDING)[0], x) for x in np.arange(0, 2, 0.15)], seat)
+    assert not any(camera.show(seat, seconds=4, fps=4)[9:])
+
+
+def test_someone_of_a_child_s_size_is_tracked(weights, clip):
+    seen = Camera(weights, Room(SHELL[1:])).play(0.7 * clip(WAVING)[::3])[9:]
+    assert ids(seen) == [[1]] * len(seen)
+    assert (
+        max(b.joints[Joint.HAND_RIGHT, 1] - b.joints[Joint.SHOULDER_RIGHT, 1] for (b,) in seen)
+        > 0.1
+    )
+
+
+def test_a_bumped_camera_finds_its_person_again_and_no_other(camera, clip):
+    camera.show(clip(WAVING)[0], seconds=0.6)
+    camera.room = Room(tilt=13)
+    seen = camera.show(camera.room.person(clip(WAVING)[0]), seconds=7, fps=4)
+    assert [len(bodies) for bodies in seen[8:]] == [1] * 20
 
 
 def test_two_people_keep_their_own_ids_and_arms(camera, clip):
