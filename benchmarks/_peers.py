@@ -1,5 +1,6 @@
 """aeon's DTW and MiniRocket, with their usual settings, as classifiers of our clips."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,6 +29,7 @@ def series(clips: Sequence[Clip]) -> Floats:
 
 def peers() -> dict[str, Pipeline]:
     """Already compiled, so that numba's work is not timed."""
+    warnings.filterwarnings("ignore", module="aeon")  # of the hip centre, which is always zero
     classifiers = {
         "DTW": KNeighborsTimeSeriesClassifier(distance="dtw"),
         "MiniRocket": MiniRocketClassifier(random_state=0),

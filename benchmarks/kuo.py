@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from appliance.recording import Label, Recording
+from appliance.skeleton import Frame, Track
 from appliance.training.methods import Clip, estimator
 from appliance.training.methods.kuo import KuoClassifier
 from appliance.training.takes import clips_in, takes_in
@@ -27,14 +28,21 @@ READINGS = {
 
 
 def filmed(real: Collection) -> Collection:
-    """Each clip as `appliance train` would cut it from a recording of three cameras."""
+    """Each clip as each camera reports it, and as the appliance fuses those."""
     rng = np.random.default_rng(0)
     clips = []
     for track in (clip.track for clip in real.clips):
         frames = simulate([track], three_cameras(OCCLUDED), rng)
         recording = Recording("", frames, [Label("", track.t[0], track.t[-1])])
-        clips.append(clips_in(recording, takes_in(recording))[0][1])
+        views = {name: _track([f for f in frames if f.camera == name]) for name in CAMERAS}
+        [(_, fused)] = clips_in(recording, takes_in(recording))
+        clips.append(Clip(fused.track if fused else views["front"], views))
     return replace(real, clips=np.array(clips))
+
+
+def _track(frames: list[Frame]) -> Track:
+    samples = [(frame.t, body.joints, body.state) for frame in frames for body in frame.bodies]
+    return Track(1, *map(np.array, zip(*samples, strict=True)))
 
 
 def through(cameras: Sequence[str], clips: Collection) -> Collection:

@@ -68,7 +68,8 @@ def log_likelihood(sentences: Ints, emissions: Floats, transitions: Floats) -> F
 
 
 def _phases(sentences: Ints) -> Ints:
-    return np.arange(0, PHASES * sentences.shape[1], PHASES) // sentences.shape[1]
+    phases: Ints = PHASES * np.arange(sentences.shape[1]) // sentences.shape[1]
+    return phases
 
 
 def _components(exemplars: Floats, used: Ints) -> Floats:
