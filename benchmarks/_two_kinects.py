@@ -78,16 +78,16 @@ def crowd(scenes: Sequence[Scene]) -> Scene:
         for camera, (track,) in scene.tracks.items():
             seen = scene.poses[FRONT].to_camera(onto[camera].to_room(track.joints))
             joints = scenes[0].poses[FRONT].to_room(seen + np.array([person - 1, 0, 0.5]))
-            tracks[camera].append(Track(person, track.t, joints, track.state))
+            tracks[camera].append(_in_step(Track(person, track.t, joints, track.state)))
     return replace(scenes[0], tracks=tracks)
 
 
 def strangers(one: Scene, other: Scene) -> Scene:
     """Two cameras that each see somebody else."""
-    side = replace(other.tracks[SIDE][0], person=1)
+    front, side = one.tracks[FRONT][0], replace(other.tracks[SIDE][0], person=1)
     return replace(
         one,
-        tracks={FRONT: one.tracks[FRONT], SIDE: [side]},
+        tracks={FRONT: [_in_step(front)], SIDE: [_in_step(side)]},
         poses={FRONT: one.poses[FRONT], SIDE: other.poses[SIDE]},
     )
 
@@ -101,6 +101,13 @@ def verdicts(scene: Scene, fusion: Fusion) -> Iterator[bool]:
             bodies = [(seen.body.id % 100, seen.person) for view in views for seen in view.bodies]
             for truth, person in bodies:
                 yield all((truth == theirs) == (person == ours) for theirs, ours in bodies)
+
+
+def _in_step(track: Track) -> Track:
+    """At ticks that all scenes share, so that one frame can hold people from several."""
+    ticks = np.arange(1, int(30 * track.t[-1])) / 30
+    rows = np.searchsorted(track.t, ticks)
+    return replace(track[rows], t=ticks)[track.t[rows] - ticks < 0.1]
 
 
 def _camera_poses(track: Track, degrees: int) -> dict[str, Pose]:
