@@ -8,8 +8,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from appliance.skeleton import Body
-from appliance.vision.body import FROM_LANDMARKS, HEAD, HIPS, MAX_PEOPLE, SHOULDERS, sdk_body
+from appliance.skeleton import Body, Floats
+from appliance.vision.body import FROM_LANDMARKS, HEAD, HIPS, LIMBS, MAX_PEOPLE, SHOULDERS, sdk_body
 from appliance.vision.detector import Detector
 from appliance.vision.network import Crop, LandmarkNetwork, Landmarks, Picture
 from appliance.vision.steadying import Steadier
@@ -18,10 +18,12 @@ _LONGEST_SIDE = 960  # pixels; the networks see 256 of them
 _LEAST_PRESENCE = _LEAST_VISIBILITY = 0.5
 _NEAREST, _FARTHEST = 0.5, 7.0  # metres; what looks smaller is a pattern or a photograph
 _TRUNK = [HEAD, *SHOULDERS, *HIPS]
+_UPPER_BODY = [HEAD, *LIMBS[:2].flat]
+_DOUBTED_LEAN = 0.7  # a lean towards the camera is mostly the network's fancy
 # Seconds.
 _DETECT_INTERVAL = 0.3
 _UNDETECTED_LIMIT = 10.0  # the landmark network can cling to a coat; the detector lets go
-_DISTANCE_SMOOTHING = 0.5
+_SMOOTHING = np.array([0.5, 0.06])  # of the guessed distance, and of each part's depth from it
 
 
 @dataclass(slots=True, eq=False)
@@ -32,6 +34,7 @@ class _Person:
     confirmed: bool = False  # by a second detection
     t: float = -math.inf
     distance: float = 0.0
+    relief: Floats = field(default_factory=lambda: np.zeros(len(FROM_LANDMARKS)))
     steadier: Steadier = field(default_factory=Steadier)
 
 
@@ -83,9 +86,15 @@ class VideoTracker:
         # A trunk that is so many metres in size, and looks so large, is this far away.
         spreads = [np.linalg.norm(points[_TRUNK, :2].std(axis=0)) for points in (metres, rays)]
         distance = float(np.clip(spreads[0] / (spreads[1] + 1e-6), _NEAREST, 2 * _FARTHEST))
-        share = 1 - math.exp((person.t - t) / _DISTANCE_SMOOTHING)
-        person.t, person.distance = t, person.distance + share * (distance - person.distance)
-        parts = np.column_stack([rays * person.distance, person.distance + metres[:, 2]])
+        relief = metres[:, 2]
+        lean = relief[SHOULDERS].mean() - relief[HIPS].mean()
+        relief[_UPPER_BODY] -= _DOUBTED_LEAN * lean
+        slowly, quickly = 1 - np.exp((person.t - t) / _SMOOTHING)
+        person.t = t
+        person.distance += slowly * (distance - person.distance)
+        person.relief += quickly * (relief - person.relief)
+        depths = np.maximum(person.distance + person.relief, _NEAREST / 2)
+        parts = np.column_stack([rays, np.ones(len(rays))]) * depths[:, None]
         inside = ((pixels >= 0) & (pixels < size)).all(axis=1)
         seen = inside & (FROM_LANDMARKS @ marks.visibility > _LEAST_VISIBILITY)
         return sdk_body(person.id, person.steadier.push(t, parts), seen)
