@@ -1,6 +1,11 @@
 """The Linux source, on Debian's fakenect and on a made-up sysfs."""
 
 import ctypes
+import os
+import re
+import struct
+import subprocess
+import sys
 
 import pytest
 
@@ -105,3 +110,35 @@ def test_each_failure_to_open_names_its_cause(plugged):
         kinect(serial=" a70773v00000000c"), plugged
     )
     assert "003/204" in why_not_opened(kinect(usb_port="3-1.2"), plugged)
+
+
+def described(path, address, product):
+    """A USB device, as umockdev reads one: its descriptors have one empty interface."""
+    bus = int(path[3])
+    raw = struct.pack("<BBH4BHHH4B", 18, 1, 0x200, 0, 0, 0, 64, 0x045E, product, 267, 0, 0, 0, 1)
+    raw += bytes([9, 2, 18, 0, 1, 1, 0, 0xC0, 8, 9, 4, 0, 0, 0, 255, 255, 255, 0])
+    node = f"bus/usb/{bus:03}/{address:03}"
+    values = {"busnum": bus, "devnum": address, "speed": 480, "bConfigurationValue": 1}
+    values |= {"idVendor": "045e", "idProduct": f"{product:04x}"}
+    lines = [f"P: /devices/pci0000:00/{path}", f"N: {node}={raw.hex().upper()}"]
+    lines += [f"E: DEVNAME=/dev/{node}", "E: DEVTYPE=usb_device", "E: SUBSYSTEM=usb"]
+    lines += [f"A: {key}={value}\\n" for key, value in values.items()]
+    return "\n".join([*lines, f"H: descriptors={raw.hex().upper()}\n\n"])
+
+
+def test_the_real_library_opens_the_kinect_in_the_port_named(tmp_path):
+    """On an emulated bus, where a camera can be opened and then answers nothing."""
+    cameras = [("usb1/1-1", 5, 0x02AE), ("usb1/1-2", 9, 0x02BF), ("usb3/3-1", 4, 0x02BF)]
+    hubs = [("usb1", 1, 0x02C2), ("usb3", 1, 0x02C2)]
+    (tmp_path / "bus").write_text("".join(described(*device) for device in cameras + hubs))
+    program = """
+from contextlib import suppress
+from appliance.cameras.kinect_freenect import ApplianceError, KinectSettings, Sensor
+for port in ("1-2", "3-1", "2-7", None, "1-1"):
+    with suppress(ApplianceError):
+        Sensor(KinectSettings(source="kinect", usb_port=port))"""
+    command = ["umockdev-run", "--device", tmp_path / "bus", "--", sys.executable, "-c", program]
+    log = subprocess.run(
+        command, env=os.environ | {"LIBUSB_DEBUG": "4"}, capture_output=True, text=True, check=True
+    ).stderr
+    assert re.findall(r"\[libusb_open\] open (\S+)", log) == ["1.9", "3.4", "1.5"]
