@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from appliance.recording import Label, Recording
-from appliance.skeleton import Frame, Track
+from appliance.skeleton import Track
 from appliance.training.methods import Clip, estimator
 from appliance.training.methods.kuo import KuoClassifier
 from appliance.training.takes import clips_in, takes_in
@@ -27,22 +27,14 @@ READINGS = {
 }
 
 
-def filmed(real: Collection) -> Collection:
-    """Each clip as each camera reports it, and as the appliance fuses those."""
-    rng = np.random.default_rng(0)
-    clips = []
-    for track in (clip.track for clip in real.clips):
+def filmed(track: Track, rng: np.random.Generator) -> Clip:
+    """As `appliance train` would cut it. Filmed again if a camera never saw the person."""
+    while True:
         frames = simulate([track], three_cameras(OCCLUDED), rng)
         recording = Recording("", frames, [Label("", track.t[0], track.t[-1])])
-        views = {name: _track([f for f in frames if f.camera == name]) for name in CAMERAS}
-        [(_, fused)] = clips_in(recording, takes_in(recording))
-        clips.append(Clip(fused.track if fused else views["front"], views))
-    return replace(real, clips=np.array(clips))
-
-
-def _track(frames: list[Frame]) -> Track:
-    samples = [(frame.t, body.joints, body.state) for frame in frames for body in frame.bodies]
-    return Track(1, *map(np.array, zip(*samples, strict=True)))
+        [(_, clip)] = clips_in(recording, takes_in(recording))
+        if clip and len(clip.views) == len(CAMERAS):
+            return clip
 
 
 def through(cameras: Sequence[str], clips: Collection) -> Collection:
@@ -64,7 +56,8 @@ def cells(result: Outcome) -> list[str]:
 
 def main() -> None:
     real = collection("msraction3d").only(KUO_TEN)
-    seen = filmed(real)
+    rng = np.random.default_rng(0)
+    seen = replace(real, clips=np.array([filmed(clip.track, rng) for clip in real.clips]))
     rivals = peers()
     header = ["mAP, %", "accuracy, %", "modelling, CPU s", "classification, CPU s"]
 

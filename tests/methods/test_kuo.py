@@ -99,3 +99,13 @@ def test_a_model_of_three_views_names_the_fused_track_alone():
     fitted = kuo.KuoClassifier().fit(filmed, labels)
     assert fitted.cameras_.tolist() == ["a", "b", "c"]
     assert fitted.score(*movements(3, seed=1)) == 1
+
+
+def test_a_camera_counts_only_while_it_sees_the_person():
+    clips, labels = movements(2)
+    filmed = [Clip(clip.track, {"a": clip.track, "b": clip.track[:8]}) for clip in clips]
+    second = (
+        kuo.KuoClassifier().fit(filmed, labels).rows(filmed).reshape(8, 2, kuo.FRAMES, -1)[:, 1]
+    )
+    assert second[:, 0].any(axis=1).all()
+    assert not second[:, -1].any()

@@ -12,6 +12,7 @@ from appliance.training.methods.motion import channel_groups, log_moments
 
 _CLIPS_FOR_AXES = 256
 _POSTURE_KEPT = 0.6  # of a clip's mean, which tells as much of the person as of the movement
+_USUAL_SPREAD = 0.3  # a channel with this standard deviation is scaled to 1
 _GROUP_WEIGHTS = (0.37, 0.37, 0.26)
 
 
@@ -70,7 +71,7 @@ def _centred(group: Floats, centre: Floats) -> Floats:
 
 def _principal_axes(group: Floats, count: int) -> Floats:
     """(count, channels). Channels go half way to equal variance: a quiet one is mostly noise."""
-    scale = 1 / (np.sqrt(0.3 * group.std(axis=(0, 2))) + 1e-3)
+    scale = 1 / (np.sqrt(_USUAL_SPREAD * group.std(axis=(0, 2))) + 1e-3)
     rows = _centred(group, group.mean(axis=(0, 2))).mT.reshape(-1, len(scale)) * scale
     axes: Floats = np.linalg.eigh(rows.T @ rows)[1][:, -count:].T * scale
     return axes

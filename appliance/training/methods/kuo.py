@@ -18,6 +18,7 @@ from appliance.training.methods.base import Clip, ClipClassifier
 FRAMES = 32
 MAX_VIEWS = 8  # of more cameras, those that see the most clips are used
 _LEAST_HEIGHT = 1e-3  # m; keeps a collapsed skeleton finite
+_LOST = 0.2  # s without a sample
 _FEET = [Joint.FOOT_LEFT, Joint.FOOT_RIGHT]
 
 
@@ -121,7 +122,7 @@ class KuoClassifier(ClipClassifier):
             for camera in self.cameras_:
                 view = _view(clip, camera)
                 trajectories.append(resampled(view.t, projections(normalised(view.joints)), times))
-                states.append(view.state[np.abs(view.t[:, None] - times).argmin(axis=0)])
+                states.append(_states(view, times))
         shape = (len(clips), len(self.cameras_), FRAMES, -1)
         return np.reshape(trajectories, (*shape, 3)), np.reshape(states, shape)
 
@@ -134,6 +135,13 @@ class KuoClassifier(ClipClassifier):
 def _view(clip: Clip, camera: str) -> Track:
     """Projections are the same from any viewpoint, so the fused track can fill a missing view."""
     return clip.views.get(camera) or clip.track
+
+
+def _states(view: Track, times: Floats) -> States:
+    """Those of the nearest sample. While the camera has lost the person, nothing is tracked."""
+    gaps = np.abs(view.t[:, None] - times)
+    states: States = view.state[gaps.argmin(axis=0)] * (gaps.min(axis=0) < _LOST)[:, None]
+    return states
 
 
 def _pairwise_machines(svm: SVC) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from appliance.skeleton import Floats, Ints
+from appliance.skeleton import Flags, Floats, Ints
 from appliance.training.methods.base import Clip, ClipClassifier
 from appliance.training.methods.jiang import crf, postures, vocabulary
 
@@ -43,9 +43,7 @@ class JiangClassifier(ClipClassifier):
         sequences = posture_sequences(clips)
         members = np.arange(len(self.classes_))[:, None] == targets
         entropy = members @ postures.entropies(sequences)
-        self.joints_ = postures.leading(entropy, postures.INFORMATIVE_SHARE) | (
-            not self.informative
-        )
+        self.joints_ = self._leading(entropy, postures.INFORMATIVE_SHARE)
         classes = targets.repeat(POSTURES)
         self.columns_, self.exemplars_ = vocabulary.learn(
             np.concatenate(sequences), self.joints_[classes], classes, self.gamma
@@ -60,10 +58,11 @@ class JiangClassifier(ClipClassifier):
         sequences = posture_sequences(clips)
         models = zip(self._sentences(sequences), self.emissions_, self.transitions_, strict=True)
         likelihoods = np.column_stack([crf.log_likelihood(*model) for model in models])
-        active = postures.leading(postures.entropies(sequences), ACTIVE_SHARE) | (
-            not self.informative
-        )
+        active = self._leading(postures.entropies(sequences), ACTIVE_SHARE)
         return likelihoods + _RULED_OUT * ~postures.candidates(self.joints_, active)
+
+    def _leading(self, entropy: Floats, share: float) -> Flags:
+        return postures.leading(entropy, share) if self.informative else np.ones_like(entropy, bool)
 
     def _sentences(self, sequences: Floats) -> Ints:
         """(actions, clips, POSTURES): every clip in words, seen through each action's joints."""

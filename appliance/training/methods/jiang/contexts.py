@@ -56,28 +56,20 @@ class Votes:
             strides = np.array([bins**2, bins, 1], np.int32)
             corner = strides @ lower
             for x, y, z in np.ndindex(2, 2, 2):
-                hits = np.flatnonzero(
-                    chances[x, 0] * chances[y, 1] * chances[z, 2] > LEAST_PROBABILITY
-                )
+                chance = chances[x, 0] * chances[y, 1] * chances[z, 2]
+                hits = np.flatnonzero(chance > LEAST_PROBABILITY)
                 cell = corner[hits] + strides @ (x, y, z)
                 posture, pair = np.divmod(hits, len(first))
-                # Seen from the other joint of the pair, the bin is the opposite one.
+                opposite = bins**3 - 1 - cell  # as seen from the other joint of the pair
                 found.append((posture, second[pair], start + first[pair] * bins**3 + cell))
-                found.append(
-                    (posture, first[pair], start + (second[pair] + 1) * bins**3 - 1 - cell)
-                )
-        return cls(
-            len(postures),
-            *(np.concatenate(part, dtype=np.int32) for part in zip(*found, strict=True)),
-        )
+                found.append((posture, first[pair], start + second[pair] * bins**3 + opposite))
+        fields = (np.concatenate(part, dtype=np.int32) for part in zip(*found, strict=True))
+        return cls(len(postures), *fields)
 
     def histograms(self, informative: Flags) -> Floats:
         """(8): (postures, COLUMNS), counting only the joints flagged in (20,) or (postures, 20)."""
-        flags = (
-            informative[self.voters]
-            if informative.ndim == 1
-            else informative[self.postures, self.voters]
-        )
+        rows = (self.postures,) if informative.ndim == 2 else ()
+        flags = informative[(*rows, self.voters)]
         entries = (flags.astype(np.float32), (self.postures, self.columns))
         counts: Floats = coo_array(entries, (self.count, COLUMNS)).toarray()
         return counts

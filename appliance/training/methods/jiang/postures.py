@@ -65,5 +65,6 @@ def leading(entropy: Floats, share: float) -> Flags:
 
 def candidates(informative: Flags, active: Flags) -> Flags:
     """(clips, actions): the actions whose informative joints are all active, or if none, all."""
-    subset = (informative <= active[:, None]).all(axis=-1)
-    return np.asarray(subset | ~subset.any(axis=1, keepdims=True))
+    subset = np.asarray((informative <= active[:, None]).all(axis=-1))
+    subset[~subset.any(axis=1)] = True
+    return subset

@@ -1,6 +1,7 @@
 """Sections 3.3 and 3.4: from postures to a vocabulary of exemplars, and to words of it."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 from scipy.linalg import eigh
@@ -48,9 +49,7 @@ def learn(postures: Floats, informative: Flags, classes: Ints, gamma: float) -> 
     )
     chosen = turned[0, _cluster(turned, classes, sample, gamma)]
     scales = np.hsplit(chosen, np.cumsum([len(kept) for kept in axes[:-1]]))
-    return columns, mean + np.hstack(
-        [scale @ kept for scale, kept in zip(scales, axes, strict=True)]
-    )
+    return columns, mean + np.hstack(list(map(np.matmul, scales, axes)))
 
 
 def words(postures: Floats, joint_sets: Flags, columns: Ints, exemplars: Floats) -> Ints:
@@ -61,26 +60,21 @@ def words(postures: Floats, joint_sets: Flags, columns: Ints, exemplars: Floats)
         votes = Votes.cast((postures[rows] @ TURNS[:, None]).reshape(-1, *postures.shape[1:]))
         for nearest, informative in zip(found, distinct, strict=True):
             roots = np.sqrt(votes.histograms(informative).take(columns, axis=1))
-            similarity = affinity.similarities(roots, exemplars).reshape(
-                len(TURNS), -1, len(exemplars)
-            )
-            nearest[rows] = similarity.max(axis=0).argmax(axis=1)
+            similarity = np.split(affinity.similarities(roots, exemplars), len(TURNS))
+            nearest[rows] = np.max(similarity, axis=0).argmax(axis=1)
     return found[set_of]
 
 
 def _cluster(turned: Floats, classes: Ints, sample: Ints, gamma: float) -> Ints:
     def best_turn(rows: slice | Ints, others: slice | Ints) -> Floats:
-        best: Floats = np.max(
-            [affinity.similarities(turn[rows], turned[0, others]) for turn in turned], axis=0
-        )
-        return best
+        each = (affinity.similarities(turn[rows], turned[0, others]) for turn in turned)
+        return reduce(np.maximum, each)
 
     median = float(np.median(best_turn(sample, sample)))
     parts = []
     for rows in _batches(classes):
-        similarity = affinity.penalised(
-            best_turn(rows, slice(None)), classes[rows], classes, -median, gamma
-        )
+        similarity = best_turn(rows, slice(None))
+        similarity = affinity.penalised(similarity, classes[rows], classes, -median, gamma)
         selves = np.arange(len(classes))[rows]
         parts.append(affinity.strongest_links(similarity, selves, median))
     return affinity.exemplars(*map(np.vstack, zip(*parts, strict=True)))
