@@ -5,17 +5,26 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, SecretStr, model_validator
+from pydantic import BeforeValidator, Field, SecretStr, model_validator
 
 from appliance.cameras.worker import Shot, WorkerCamera
 from appliance.settings import Settings
+
+
+def _webcam(device: object) -> int | str:
+    name = str(device).strip()
+    if name.startswith("/"):
+        return name
+    if name.isdecimal() and len(name) <= 3:
+        return int(name)
+    raise ValueError("not a webcam; write its number or its /dev path, or else use file or url")
 
 
 class VideoSettings(Settings):
     """With none of device, file and url, the first webcam."""
 
     source: Literal["video"]
-    device: Annotated[int, Field(ge=0, le=255)] | str | None = None  # a number, or /dev/...
+    device: Annotated[int | str | None, BeforeValidator(_webcam)] = None
     file: Path | None = None
     url: SecretStr | None = None  # it may hold a password
     loop: bool = False

@@ -1,13 +1,14 @@
 """A camera in a process of its own, so that a driver's crash or hang costs that camera alone."""
 
+import os
 import pickle
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import IO
 
 from appliance.cameras.base import CameraStatus, FrameSink
@@ -68,7 +69,7 @@ class WorkerCamera:
                 ending = f"could not be started ({error.strerror})"
             if self._stopping.is_set():
                 return
-            problem = self._status.problem or f"its worker {ending}; starting another"
+            problem = f"its worker {ending}; starting another" if ending else self._status.problem
             self._status = replace(
                 self._status, problem=problem, restarts=self._status.restarts + 1
             )
@@ -78,13 +79,13 @@ class WorkerCamera:
                 return
             pause = min(2 * pause, _LONGEST_PAUSE)
 
-    def _run_worker(self, sink: FrameSink) -> str:
-        """One worker's life. Returns how it ended."""
+    def _run_worker(self, sink: FrameSink) -> str | None:
+        """One worker's life. Returns how it ended, unless it has said so itself."""
         # The job goes through the pipe, as a stream's address may hold a password. What drivers
         # print is discarded for the same reason, and because they print it for every lost packet.
         command = [sys.executable, "-P", "-m", "appliance.cameras.worker_process"]
-        pipe = subprocess.PIPE
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as child:
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # more would only spin
+        with Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment) as child:
             assert child.stdin and child.stdout
             self._deadline = time.monotonic() + _FIRST_FRAME_SECONDS
             reader = threading.Thread(target=self._read, args=(child.stdout, sink), daemon=True)
@@ -98,10 +99,12 @@ class WorkerCamera:
             silent = reader.is_alive()
             try:
                 child.wait(STOP_SECONDS)
-            except subprocess.TimeoutExpired:
+            except TimeoutExpired:
                 child.kill()
             reader.join()
-        return "fell silent" if silent else f"ended with status {child.returncode}"
+        if silent:
+            return "fell silent"
+        return f"ended with status {child.returncode}" if child.returncode else None
 
     def _read(self, messages: IO[bytes], sink: FrameSink) -> None:
         with suppress(EOFError, pickle.UnpicklingError):

@@ -33,7 +33,7 @@ def main() -> None:
         threading.Thread(target=_end_with_parent, args=(orders, stopping), daemon=True).start()
         _run(job, send, stopping)
     except ModuleNotFoundError as error:
-        send(f'{error.name} is not installed; run: pip install "gesture-appliance[vision]"')
+        send(f'{error.name} is not installed; in the checkout, run: pip install ".[vision]"')
     except Exception as error:
         send(f"its worker failed with {error!r}; starting another")
     finally:

@@ -87,6 +87,12 @@ def test_a_stream_is_read_until_it_is_lost(data, weights):
     assert "secret" not in str(refusal.value)
 
 
+def test_a_webcam_is_a_number_or_a_path():
+    assert [video(device=it).device for it in (1, " 1", "/dev/video1")] == [1, 1, "/dev/video1"]
+    with pytest.raises(ValueError, match="not a webcam"):
+        video(device="clip.mp4")
+
+
 def test_what_cannot_be_opened_is_named(tmp_path):
     (tmp_path / "notes.mp4").write_text("not a video")
     with pytest.raises(ApplianceError, match=r"notes\.mp4 is not a video"):
