@@ -3,6 +3,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from appliance.recognition.model import load_model
+from appliance.resources import SHIPPED_MODEL
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
@@ -15,3 +18,8 @@ def data():
     if not DATA.is_dir():
         pytest.skip("needs the public recordings in ../shared/data, which are not in the project")
     return DATA
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    return load_model(SHIPPED_MODEL)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from appliance.skeleton import Floats
 
 DEFAULT_SENSITIVITY = 0.5
-_DEFAULT_THRESHOLD = 0.0
+_DEFAULT_THRESHOLD = 0.1
 _THRESHOLD_RANGE = 1.4  # from sensitivity 0 to 1
 _GOES_ON = 0.6  # a margin this little under the threshold keeps a gesture going, or nearly fires
 _REPEAT_AFTER = 0.7  # seconds after a gesture stops before it counts again

@@ -1,5 +1,6 @@
-"""A trained model: a feature map, a linear SVM for each gesture, and what teaching needs."""
+"""A trained model: a feature map, an SVM for each gesture, and what teaching needs."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,54 +11,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.errors import ApplianceError
-from appliance.names import suggestion
+from appliance.names import NAME_PATTERN, suggestion
 from appliance.recognition.array_file import read_arrays, write_arrays
 from appliance.recognition.features import FEATURE_COUNT
+from appliance.recognition.svm import FeatureMap, Linear, Radial
 from appliance.skeleton import JOINT_COUNT, Floats
 
 # Covers the meaning of the features as well as the layout of the file.
 FORMAT_VERSION = 1
 METHODS = ("default", "kuo", "jiang")
+_FORMAT = "gesture-appliance model"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Linear:
-    weights: Floats  # (inputs, outputs)
-    bias: Floats
-
-    def __call__(self, inputs: Floats) -> Floats:
-        outputs: Floats = inputs @ self.weights
-        outputs += self.bias
-        return outputs
-
-    def only(self, outputs: list[int]) -> Self:
-        return type(self)(self.weights[:, outputs], self.bias[outputs])
-
-    def beside(self, other: Self) -> Self:
-        weights = np.concatenate([self.weights, other.weights], axis=1)
-        return type(self)(weights, np.concatenate([self.bias, other.bias]))
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class FeatureMap:
-    """Layers that are rectified in turn. The SVMs read the outputs of all."""
-
-    layers: tuple[Linear, ...]
-
-    def __call__(self, features: Floats) -> Floats:
-        outputs = [features]
-        for layer in self.layers:
-            outputs.append(np.maximum(layer(outputs[-1]), 0))
-        return np.concatenate(outputs[1:], axis=1)
+class Taught:
+    svm: Radial
+    example: Floats  # the mean movement, (samples, 20, 3) at 15 a second
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Veto:
-    """An SVM that holds a gesture back where a movement that was taught apart from it lies."""
+    """A ceiling on a gesture's margin, low only near a movement that was taught apart from it."""
 
     gesture: str
     taught_with: str  # the gesture whose removal lifts it, or "" for "not a gesture"
-    svm: Linear
+    ceiling: Radial
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -67,24 +45,33 @@ class Clusters:
     centres: Floats  # (clusters, mapped features)
     gestures: tuple[str, ...]  # what each is of; "" for other movement
 
+    def of(self, gesture: str) -> Floats:
+        return self.centres[np.flatnonzero(np.array(self.gestures) == gesture)]
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    gestures: tuple[str, ...]
+    trained: tuple[str, ...]
     feature_map: FeatureMap
-    svm: Linear
+    svm: Linear  # one output for each trained gesture
     clusters: Clusters
     calibration: tuple[float, float]  # slope and offset from margin to log-odds
     method: str = "default"
     clip_classifier: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    taught: Mapping[str, Taught] = field(default_factory=dict)
     vetoes: tuple[Veto, ...] = ()
-    taught: Mapping[str, Floats] = field(default_factory=dict)
+
+    @cached_property
+    def gestures(self) -> tuple[str, ...]:
+        return (*self.trained, *self.taught)
 
     def margins(self, mapped: Floats) -> Floats:
         """(windows, gestures): positive on the gesture's side of its SVM."""
-        margins = self.svm(mapped)
-        for veto, column in zip(self.vetoes, self._vetoed_columns, strict=True):
-            margins[:, column] = np.minimum(margins[:, column], -veto.svm(mapped)[:, 0])
+        taught = [each.svm(mapped) for each in self.taught.values()]
+        margins = np.concatenate([self.svm(mapped), *taught], axis=1)
+        for veto in self.vetoes:
+            column = margins[:, self.gestures.index(veto.gesture)]
+            np.minimum(column, veto.ceiling(mapped)[:, 0], out=column)
         return margins
 
     def confidence(self, margin: float) -> float:
@@ -92,51 +79,47 @@ class Model:
         return float(0.5 + 0.5 * np.tanh((slope * margin + offset) / 2))
 
     def example(self, name: str) -> Floats | None:
-        """A taught gesture's mean movement, (samples, 20, 3) at 15 a second."""
-        return self.taught.get(name)
+        return self.taught[name].example if name in self.taught else None
 
     def without(self, name: str) -> Self:
         if name not in self.gestures:
             raise ApplianceError(f'the model has no "{name}"; {suggestion(name, self.gestures)}')
-        kept = [index for index, gesture in enumerate(self.gestures) if gesture != name]
-        if not kept:
+        if len(self.gestures) == 1:
             raise ApplianceError(f'"{name}" is the last gesture; teach another before removing it')
-        # A trained gesture is still a movement that no other should be taken for.
-        labels = self.clusters.gestures
-        rows = [i for i, label in enumerate(labels) if label != name or name not in self.taught]
+        kept = [index for index, gesture in enumerate(self.trained) if gesture != name]
         return replace(
             self,
-            gestures=tuple(self.gestures[index] for index in kept),
-            svm=self.svm.only(kept),
-            clusters=Clusters(
-                self.clusters.centres[rows],
-                tuple("" if labels[row] == name else labels[row] for row in rows),
+            trained=tuple(self.trained[index] for index in kept),
+            svm=Linear(self.svm.weights[:, kept], self.svm.bias[kept]),
+            # It stays known as a movement that nothing taught later should be taken for.
+            clusters=replace(
+                self.clusters,
+                gestures=tuple("" if of == name else of for of in self.clusters.gestures),
             ),
+            taught={gesture: it for gesture, it in self.taught.items() if gesture != name},
             vetoes=tuple(v for v in self.vetoes if name not in (v.gesture, v.taught_with)),
-            taught={gesture: mean for gesture, mean in self.taught.items() if gesture != name},
         )
-
-    @cached_property
-    def _vetoed_columns(self) -> list[int]:
-        return [self.gestures.index(veto.gesture) for veto in self.vetoes]
 
 
 def save_model(model: Model, path: Path) -> None:
+    def radial(svm: Radial) -> list[object]:
+        return [svm.centres, svm.gamma, svm.linear.weights, svm.linear.bias]
+
     write_arrays(
         path,
         {
-            "format": "gesture-appliance model",
+            "format": _FORMAT,
             "version": FORMAT_VERSION,
             "method": model.method,
-            "gestures": list(model.gestures),
+            "trained": list(model.trained),
             "feature_map": [[layer.weights, layer.bias] for layer in model.feature_map.layers],
             "svm": [model.svm.weights, model.svm.bias],
-            "calibration": [float(value) for value in model.calibration],
+            "calibration": list(model.calibration),
             "centres": model.clusters.centres.astype(np.float16),
             "centre_gestures": list(model.clusters.gestures),
             "clip_classifier": dict(model.clip_classifier),
-            "vetoes": [[v.gesture, v.taught_with, v.svm.weights, v.svm.bias] for v in model.vetoes],
-            "taught": dict(model.taught),
+            "taught": {name: [radial(it.svm), it.example] for name, it in model.taught.items()},
+            "vetoes": [[it.gesture, it.taught_with, radial(it.ceiling)] for it in model.vetoes],
         },
     )
 
@@ -144,7 +127,7 @@ def save_model(model: Model, path: Path) -> None:
 def load_model(path: Path) -> Model:
     try:
         stored = read_arrays(path)
-        if stored["format"] != "gesture-appliance model":
+        if stored["format"] != _FORMAT:
             raise ValueError("another format")
         if stored["version"] != FORMAT_VERSION:
             raise ApplianceError(
@@ -166,33 +149,37 @@ def _checked(stored: dict[str, Any]) -> Model:
         inputs = len(layers[-1].bias) if layers else FEATURE_COUNT
         layers.append(_linear(weights, bias, inputs, len(bias)))
     width = sum(len(layer.bias) for layer in layers)
-    gestures, labels = tuple(stored["gestures"]), tuple(stored["centre_gestures"])
+
+    def radial(centres: Floats, gamma: float, weights: Floats, bias: Floats) -> Radial:
+        linear = _linear(weights, bias, len(centres), 1)
+        return Radial(_numbers(centres, len(centres), width), float(gamma), linear)
+
+    trained, labels = tuple(stored["trained"]), tuple(stored["centre_gestures"])
     slope, offset = _numbers(np.array(stored["calibration"]), 2).tolist()
-    vetoes = tuple(Veto(g, by, _linear(w, b, width, 1)) for g, by, w, b in stored["vetoes"])
-    named = {*labels, *stored["taught"], *(v.taught_with for v in vetoes)} - {""}
-    if not (
-        layers
-        and gestures
-        and all(isinstance(name, str) and name for name in gestures)
-        and named | {veto.gesture for veto in vetoes} <= set(gestures)
-        and stored["method"] in METHODS
-        and all(isinstance(array, np.ndarray) for array in stored["clip_classifier"].values())
-    ):
-        raise ValueError("inconsistent")
-    return Model(
-        gestures,
+    model = Model(
+        trained,
         FeatureMap(tuple(layers)),
-        _linear(stored["svm"][0], stored["svm"][1], width, len(gestures)),
+        _linear(stored["svm"][0], stored["svm"][1], width, len(trained)),
         Clusters(_numbers(stored["centres"], len(labels), width), labels),
         (slope, offset),
         stored["method"],
         stored["clip_classifier"],
-        vetoes,
         {
-            name: _numbers(mean, len(mean), JOINT_COUNT, 3)
-            for name, mean in stored["taught"].items()
+            name: Taught(radial(*svm), _numbers(example, len(example), JOINT_COUNT, 3))
+            for name, (svm, example) in stored["taught"].items()
         },
+        tuple(Veto(gesture, by, radial(*svm)) for gesture, by, svm in stored["vetoes"]),
     )
+    if not (
+        layers
+        and model.gestures
+        and all(re.fullmatch(NAME_PATTERN, name) for name in model.gestures)
+        and all(veto.gesture in model.gestures for veto in model.vetoes)
+        and model.method in METHODS
+        and all(isinstance(array, np.ndarray) for array in model.clip_classifier.values())
+    ):
+        raise ValueError("inconsistent")
+    return model
 
 
 def _linear(weights: Floats, bias: Floats, inputs: int, outputs: int) -> Linear:

@@ -31,7 +31,7 @@ def lags(count: int, rng: np.random.Generator) -> Floats:
     drift = rng.uniform(0, 0.3, (count, 1)) * period
     back: Floats = pace * (_AGE + drift * (np.sin(_AGE / period + phase) - np.sin(phase)))
     # Someone who has just come into view has no earlier past.
-    return np.minimum(back, np.where(rng.random((count, 1)) < 0.1, 22, 1000))
+    return back.clip(max=np.where(rng.random((count, 1)) < 0.1, 22, np.inf))
 
 
 def as_jumps(limbs: Floats, rng: np.random.Generator) -> Floats:

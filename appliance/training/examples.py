@@ -1,7 +1,7 @@
 """Labelled takes as an endless supply of varied windows."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -85,7 +85,12 @@ class Examples:
         self._weight = self._balanced(np.repeat(sources, sizes))
         self._calm = np.flatnonzero(~self._excused.any(axis=1) & (self._kind >= len(gestures)))
 
-    def draw(self, count: int, rng: np.random.Generator) -> Batch:
+    def draw(
+        self,
+        count: int,
+        rng: np.random.Generator,
+        describe: Callable[[Floats], Floats] = features.describe,
+    ) -> Batch:
         rows = np.searchsorted(np.cumsum(self._weight), rng.random(count) * self._weight.sum())
         kinds, excused = self._kind[rows], self._excused[rows]
         flip = (rng.random(count) < self._mirrored_share) & (self._mirror[kinds] >= 0)
@@ -94,7 +99,7 @@ class Examples:
         doubled &= rng.random(count) < _DOUBLED_SHARE
         described = np.concatenate(
             [
-                self._describe(rows[part], flip[part], jump[part], doubled[part], rng)
+                describe(self._varied(rows[part], flip[part], jump[part], doubled[part], rng))
                 for part in gen_batches(count, _CHUNK)
             ]
         )
@@ -112,7 +117,7 @@ class Examples:
         near = np.unique(np.clip(rows[:, None] + np.arange(-4, 5), 0, len(self._weight) - 1))
         self._weight[near[self._kind[near] >= len(self.gestures)]] *= 2
 
-    def _describe(
+    def _varied(
         self, rows: Ints, flip: Flags, jump: Flags, doubled: Flags, rng: np.random.Generator
     ) -> Floats:
         is_gesture = self._kind[rows] < len(self.gestures)
@@ -124,7 +129,7 @@ class Examples:
         limbs[doubled] = augment.with_both_arms(limbs[doubled], self._idle[rows[doubled]])
         limbs = augment.restyled(limbs, self._idle[rows], is_gesture, rng)
         limbs[flip] = other_handed(limbs[flip])
-        return features.describe(limbs)
+        return limbs
 
     def _windows(self, rows: Ints, rng: np.random.Generator) -> Floats:
         back = augment.lags(len(rows), rng) * (RATE / features.RATE)

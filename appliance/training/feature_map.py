@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
-from appliance.recognition.model import FeatureMap, Linear
+from appliance.recognition.svm import FeatureMap, Linear
 from appliance.skeleton import Floats, Ints
 from appliance.training.examples import Examples
 

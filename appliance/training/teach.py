@@ -9,28 +9,27 @@ import numpy as np
 
 from appliance import figure
 from appliance.errors import ApplianceError
-from appliance.recognition.detector import DEFAULT_SENSITIVITY
 from appliance.recognition.features import RATE
-from appliance.recognition.model import Clusters, Linear, Model, Veto
+from appliance.recognition.model import Model, Taught, Veto
 from appliance.recognition.pose import facing, retargeted
 from appliance.recognition.recognizer import Recognizer
+from appliance.recognition.svm import Linear, Radial
 from appliance.recording import Label, Recording
 from appliance.skeleton import Floats, Track, resampled
 from appliance.training import synthetic
 from appliance.training.datasets import Take
 from appliance.training.examples import Examples
-from appliance.training.fitting import cluster_centres, fit_svm
+from appliance.training.fitting import fit_radial
 from appliance.training.repetitions import find_repetitions
 from appliance.training.takes import check_name, people_in
 
 LEAST_REPETITIONS = 3
 MAX_SECONDS = 20 * 60  # of recording in one lesson
 _WINDOWS = 3000  # drawn from the teacher, and again from each kind of contrast
-_COST = 0.003
 _OTHERS_WEIGHT = 10.0  # a cluster stands for many windows
-_LIKE_EVERYDAY = 0.002  # the share of other movement that the new SVM cannot keep out
-_NEARLY = 0.95  # the sensitivity at which near misses fire too
-_VETO_SLOPE, _VETO_OFFSET = 2.0, -0.6  # a veto bites on its own side, and nowhere else
+# A gesture is like everyday movement if its SVM lets that in, or gives up much to keep it out.
+_MOST_LET_IN, _MOST_GIVEN_UP = 0.001, 0.3
+_NEARLY, _SAFELY_UNDER = 0.95, 0.7  # sensitivities: near misses fire too, or just the nearest
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,37 +57,30 @@ def teach(model: Model, name: str, recordings: Sequence[Recording]) -> Lesson:
         )
     rng = np.random.default_rng(0)
     positives, lead_in = _windows(model, takes, name, rng)
-    office = _windows(model, synthetic.office_life(6, rng), name, rng)[1]
+    office = _windows(model, synthetic.office_life(8, rng), name, rng, 2 * _WINDOWS)[1]
     known = {gesture: _examples_of(model, gesture, rng, 250) for gesture in model.gestures}
-    everyday = np.concatenate([office, _centres(model, "")])
+    everyday = np.concatenate([office, model.clusters.of("")])
     negatives = np.concatenate([everyday, lead_in, *known.values()])
-    svm = fit_svm(positives, negatives, _COST, _OTHERS_WEIGHT)
+    svm = fit_radial(positives, negatives, _OTHERS_WEIGHT)
 
     warnings, vetoes = [], []
     for old, count in _fired(model, takes).items():
         mistaken = lead_in[model.margins(lead_in)[:, model.gestures.index(old)] > -0.5]
-        vetoes.append(Veto(old, name, _veto(model, old, np.vstack([positives, mistaken]), rng)))
+        vetoes.append(Veto(old, name, _ceiling(model, old, np.vstack([positives, mistaken]), rng)))
         if count >= len(repetitions) / 3:
             warnings.append(
                 f'"{name}" is very like "{old}", so each may be taken for the other; '
                 "a more distinct movement would be safer"
             )
-    if np.mean(svm(everyday) > -0.5) > _LIKE_EVERYDAY:
+    if np.mean(svm(everyday) > 0) > _MOST_LET_IN or np.mean(svm(positives) < 0) > _MOST_GIVEN_UP:
         warnings.append(
             f'"{name}" is like everyday movement and may fire by itself; a larger or more '
             "unusual movement would be safer"
         )
-    centres = cluster_centres(positives)
     taught = replace(
         model,
-        gestures=(*model.gestures, name),
-        svm=model.svm.beside(svm),
-        clusters=Clusters(
-            np.concatenate([model.clusters.centres, centres]),
-            model.clusters.gestures + (name,) * len(centres),
-        ),
+        taught={**model.taught, name: Taught(svm, _mean_movement(takes))},
         vetoes=(*model.vetoes, *vetoes),
-        taught={**model.taught, name: _mean_movement(takes)},
     )
     if (found := _fired(taught, takes)[name]) < 0.7 * len(repetitions):
         warnings.append(
@@ -103,28 +95,42 @@ def teach_not_a_gesture(
 ) -> Lesson:
     """Holds back whatever fires, or nearly fires, in the final seconds of each recording."""
     tracks = [track for people in _people(recordings) for track in people]
-    mistakes = [(track, _events(model, track, _NEARLY, final_seconds)) for track in tracks]
-    names = sorted({label.label for _, labels in mistakes for label in labels})
-    if not names:
+    mistakes = [it for track in tracks for it in _events(model, track, _NEARLY, final_seconds)]
+    if not mistakes:
         raise ApplianceError(
             "this model takes nothing in the recording for a gesture; there is nothing to unlearn"
         )
-    rng = np.random.default_rng(0)
     warnings = []
-    for name in names:
-        takes = [
-            Take(name, track, points)
-            for track, labels in mistakes
-            if (points := [replace(it, label="mistake") for it in labels if it.label == name])
+    for name in sorted({mistake.label for mistake in mistakes}):
+        model, warning = _held_back(model, name, tracks, final_seconds)
+        warnings += [warning] if warning else []
+    return Lesson(model, mistakes, warnings)
+
+
+def _held_back(
+    model: Model, name: str, tracks: list[Track], final_seconds: float
+) -> tuple[Model, str | None]:
+    """Vetoes the moments at which a gesture fires, more firmly each time that it still does."""
+    rng = np.random.default_rng(0)
+    takes = [Take(name, track, []) for track in tracks]
+    vetoed, sensitivity, warning = model, _NEARLY, None
+    for leniency in (1, 0.5, 0.2, 0.05, None):
+        points = [
+            [replace(it, label="mistake") for it in events if it.label == name]
+            for events in (_events(vetoed, track, sensitivity, final_seconds) for track in tracks)
         ]
-        veto = _veto(model, name, _windows(model, takes, "mistake", rng)[0], rng)
-        if np.mean(veto(_examples_of(model, name, rng, _WINDOWS // 3)) > 0) > 0.1:
-            warnings.append(f'this movement is very like "{name}", which will be missed more often')
-        model = replace(model, vetoes=(*model.vetoes, Veto(name, "", veto)))
-    left = (_events(model, track, DEFAULT_SENSITIVITY, final_seconds) for track in tracks)
-    for name in sorted({event.label for events in left for event in events}):
-        warnings.append(f'"{name}" still fires in this recording; teach it again, or use armed_by')
-    return Lesson(model, [label for _, labels in mistakes for label in labels], warnings)
+        if not any(points):
+            return vetoed, warning
+        if leniency is not None:
+            for take, labels in zip(takes, points, strict=True):
+                take.labels.extend(labels)
+            movement = _windows(model, takes, "mistake", rng)[0]
+            ceiling = _ceiling(model, name, movement, rng, leniency)
+            vetoed = replace(model, vetoes=(*model.vetoes, Veto(name, "", ceiling)))
+            sensitivity = _SAFELY_UNDER
+            if np.mean(ceiling(_examples_of(model, name, rng, _WINDOWS // 3)) < 0) > 0.1:
+                warning = f'this movement is very like "{name}", which will be missed more often'
+    return vetoed, f'"{name}" may still fire on this movement; have its rules use armed_by'
 
 
 def _people(recordings: Sequence[Recording]) -> list[list[Track]]:
@@ -161,21 +167,22 @@ def _windows(
     return mapped[batch.kinds == 0], mapped[(batch.kinds != 0) & ~batch.excused[:, 0]]
 
 
-def _centres(model: Model, gesture: str) -> Floats:
-    return model.clusters.centres[np.flatnonzero(np.array(model.clusters.gestures) == gesture)]
-
-
 def _examples_of(model: Model, gesture: str, rng: np.random.Generator, count: int) -> Floats:
-    centres = _centres(model, gesture)
-    if gesture not in figure.GESTURES or gesture in model.taught:
-        return centres
+    if gesture in model.taught:
+        return model.taught[gesture].svm.centres.repeat(count // 100, axis=0)
+    centres = model.clusters.of(gesture)
+    if gesture not in figure.GESTURES:
+        return centres.repeat(count // 100, axis=0)
     takes = synthetic.performed([gesture], count // 25, rng)
     return np.concatenate([centres, _windows(model, takes, gesture, rng, count)[0]])
 
 
-def _veto(model: Model, gesture: str, movement: Floats, rng: np.random.Generator) -> Linear:
-    svm = fit_svm(movement, _examples_of(model, gesture, rng, _WINDOWS // 2), _COST, 3.0)
-    return Linear(_VETO_SLOPE * svm.weights, _VETO_SLOPE * svm.bias + _VETO_OFFSET)
+def _ceiling(
+    model: Model, gesture: str, movement: Floats, rng: np.random.Generator, leniency: float = 1
+) -> Radial:
+    """Low on the movement, and out of the way on the gesture's side of the boundary."""
+    svm = fit_radial(movement, _examples_of(model, gesture, rng, _WINDOWS // 2), leniency)
+    return replace(svm, linear=Linear(-2 * svm.linear.weights, 0.3 - 2 * svm.linear.bias))
 
 
 def _fired(model: Model, takes: Sequence[Take]) -> Counter[str]:

@@ -18,11 +18,11 @@ from appliance.training.takes import NO_GESTURE, Spellings, check_name, clips_in
 from appliance.training.views import Viewpoint, seen_from
 
 MAX_GESTURES = 200  # the largest public collections have 120
-_LEAST_ROUNDS, _LABELS_A_ROUND = 6, 60
+_LEAST_ROUNDS, _LABELS_A_ROUND = 6, 200
 # Either hand counts, but where two labels are each other's mirror image, what was recorded wins.
 _MIRRORED_SHARE = 0.2
 # Trackers get legs wrong far more often than arms, so these need a wider margin.
-_CAUTION = {"kick": 0.2, "side_kick": 0.2}
+_CAUTION = {"kick": 0.1, "side_kick": 0.1}
 _SIDE_VIEWS = 0.2  # of the takes, which get the errors of a camera that is off to one side
 
 
@@ -58,7 +58,7 @@ def train(
     classifier = _fit_clips(method, clips) if named else {}
     office = synthetic.office_life(8, np.random.default_rng(0))
     examples = Examples([*takes, *office], gestures, _MIRRORED_SHARE)
-    rounds = min(_LEAST_ROUNDS + len(clips) // _LABELS_A_ROUND, FULL_ROUNDS // 2)
+    rounds = min(_LEAST_ROUNDS + len(clips) // _LABELS_A_ROUND, FULL_ROUNDS)
     model = fit_detector(examples, rounds, progress)
     return replace(model, method=method, clip_classifier=classifier)
 

@@ -1,0 +1,110 @@
+"""Scores a stream of events on the public collections."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from appliance.events import Gesture
+from appliance.fusion import Fusion
+from appliance.pipeline import Pipeline
+from appliance.recognition.detector import DEFAULT_SENSITIVITY, Detector, threshold
+from appliance.recognition.features import describe
+from appliance.recognition.history import History
+from appliance.recognition.limbs import hidden_parts, on_body
+from appliance.recognition.model import Model
+from appliance.recognition.recognizer import NO_MOVEMENT, Recognizer, is_moving
+from appliance.skeleton import Floats
+from appliance.training import corpus
+from appliance.training.datasets import Take
+from appliance.training.scoring import Score, commands, reach
+
+Seen = Iterable[tuple[Take, list[Gesture]]]
+
+
+@dataclass
+class Tally:
+    score: Score = field(default_factory=Score)
+    by_source: dict[str, Score] = field(default_factory=lambda: defaultdict(Score))
+    false_triggers: Counter[tuple[str, str]] = field(default_factory=Counter)
+    stray: list[Gesture] = field(default_factory=list)  # wrong, in takes with none of our gestures
+    near_misses: int = 0
+    fired: int = 0  # near misses that fired any command
+    fired_unlike: int = 0  # and a command that they do not look like
+
+    @property
+    def judged(self) -> list[tuple[Gesture, bool]]:
+        return [*self.score.judged, *((event, False) for event in self.stray)]
+
+    @property
+    def everyday(self) -> str:
+        score = self.score
+        return (
+            f"{score.false_triggers_per_hour:.1f} ({score.false_triggers} in {score.hours:.2f} h; "
+            f"at most {score.false_triggers_upper_bound:.1f})"
+        )
+
+
+def tally(seen: Seen) -> Tally:
+    result = Tally()
+    for take, events in seen:
+        if labels := [label for label in take.labels if label.label in corpus.GESTURES]:
+            result.score.add(events, labels)
+            result.by_source[take.source].add(events, labels)
+        else:
+            alike = {name for it in take.labels for name in corpus.LOOKALIKES.get(it.label, ())}
+            result.stray += [event for event in events if event.gesture not in alike]
+        for label in take.labels:
+            if corpus.is_everyday(take, label):
+                result.score.add_everyday(events, [(label.start, label.end)])
+                fired = commands(events, label.start, label.end)
+                result.false_triggers.update((label.label, event.gesture) for event in fired)
+            elif label.label not in corpus.GESTURES:
+                names = {event.gesture for event in commands(events, *reach(label))}
+                result.near_misses += 1
+                result.fired += bool(names)
+                result.fired_unlike += bool(names - corpus.LOOKALIKES.get(label.label, set()))
+    return result
+
+
+def through_pipeline(model: Model, takes: Iterable[Take]) -> Seen:
+    for take in takes:
+        yield take, list(Pipeline(Fusion(), Recognizer(model)).run(take.recording().frames))
+
+
+class Watched:
+    """A take's windows, described once, for trying many thresholds or SVMs on them."""
+
+    def __init__(self, take: Take, describe_limbs: Callable[[Floats], Floats]) -> None:
+        self.take = take
+        self._times: list[float] = []
+        self._moving: list[bool] = []
+        described = []
+        for windows in History().push(take.track):
+            limbs = on_body(windows.raw, hidden_parts(windows.raw, windows.seen))
+            moving = is_moving(limbs)
+            self._times += windows.t
+            self._moving += moving.tolist()
+            described += [describe_limbs(limbs[moving])] if moving.any() else []
+        self._described = np.concatenate(described) if described else None
+
+    def events(
+        self, margins_of: Callable[[Floats], Floats], names: Sequence[str], level: float
+    ) -> list[Gesture]:
+        """Each with its margin in the place of a confidence."""
+        if self._described is None:
+            return []
+        margins = np.full((len(self._times), len(names)), NO_MOVEMENT)
+        margins[self._moving] = margins_of(self._described)
+        found = Detector(level).push(self._times, margins)
+        return [Gesture(it.t, names[it.gesture], it.margin, 1) for it in found if it.fired]
+
+
+def watch(model: Model, takes: Iterable[Take]) -> list[Watched]:
+    return [Watched(take, lambda limbs: model.feature_map(describe(limbs))) for take in takes]
+
+
+def seen_by(model: Model, watched: list[Watched], sensitivity: float = DEFAULT_SENSITIVITY) -> Seen:
+    level = threshold(sensitivity)
+    return [(each.take, each.events(model.margins, model.gestures, level)) for each in watched]

@@ -1,0 +1,102 @@
+import json
+from dataclasses import replace
+
+import pytest
+from click.testing import CliRunner
+
+from appliance.cli import cli
+from appliance.recognition.model import load_model
+from appliance.recording import Label, write_recording
+from tests.support.movement import recording_of
+
+OURS = ["flap", "time_out", "kick"]
+
+
+def run(*arguments, status=0):
+    result = CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def saved(path, recording):
+    write_recording(path, recording)
+    return path
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("recordings")
+    for seed in range(3):
+        recording = recording_of(OURS * 2, seed)
+        if seed == 2:
+            labels = [
+                replace(it, label=it.label.title().replace("_", " ")) for it in recording.labels
+            ]
+            recording = replace(recording, labels=labels)
+        saved(folder / "train" / f"{seed}.jsonl.gz", recording)
+    saved(folder / "test.jsonl", recording_of([*OURS, "type", *OURS], seed=7))
+    return folder
+
+
+@pytest.mark.parametrize("method", ["default", "kuo", "jiang"])
+def test_train_then_evaluate(folder, method):
+    model, test = folder / f"{method}.joblib", folder / "test.jsonl"
+    run("train", folder / "train", "--method", method, "-o", model)
+    assert load_model(model).gestures == tuple(sorted(OURS))
+    streams = json.loads(run("evaluate", test, "--model", model, "--json").stdout)
+    assert (streams["recall"], streams["precision"], streams["false_triggers_per_hour"]) == (
+        1,
+        1,
+        0,
+    )
+    clips = json.loads(run("evaluate", test, "--model", model, "--clips", "--json").stdout)
+    assert (clips["accuracy"], clips["clips"]) == (1, 6)
+
+
+def test_replay_prints_a_line_a_gesture_and_starts_each_file_afresh(tmp_path):
+    path = saved(tmp_path / "a.jsonl", recording_of(["type", "wave"]))
+    first, second = map(json.loads, run("replay", path, path, "--json").stdout.splitlines())
+    assert first == second
+    assert list(first) == ["file", "t", "gesture", "confidence", "person"]
+    assert (first["file"], first["gesture"], first["person"]) == (str(path), "wave", 1)
+
+
+def test_evaluate_counts_unlabelled_commands_and_writes_a_report(tmp_path):
+    recording = recording_of(["wave", "punch"])
+    wave, punch = recording.labels
+    labels = [wave, Label("<b>other", punch.start, punch.end)]
+    path = saved(tmp_path / "a.jsonl", replace(recording, labels=labels))
+    result = run("evaluate", path, "--json", "--report", tmp_path / "report.html")
+    figures = json.loads(result.stdout)
+    assert (figures["recall"], figures["precision"], figures["false_triggers"]) == (1, 0.5, 1)
+    assert "<b>other (1)" in result.stderr
+    page = (tmp_path / "report.html").read_text()
+    assert (page.count("<svg"), page.count("<table")) == (2, 1)
+
+
+def test_teach_and_forget_keep_the_model_that_was_there(tmp_path):
+    model = tmp_path / "mine.joblib"
+    lesson = saved(tmp_path / "a.jsonl", recording_of(["flap"] * 5, seed=1, labelled=False))
+    assert "Found 5 repetitions" in run("teach", "flap", lesson, "-o", model).stdout
+    later = saved(tmp_path / "b.jsonl", recording_of(["flap", "wave"], seed=2))
+    assert (
+        json.loads(run("evaluate", later, "--model", model, "--clips", "--json").stdout)["accuracy"]
+        == 1
+    )
+    run("forget", "flap", "--model", model, "-o", model)
+    assert "flap" not in load_model(model).gestures
+    assert "flap" in load_model(tmp_path / "mine.old1.joblib").gestures
+
+
+def test_mistakes_get_a_sentence(tmp_path):
+    bare = saved(tmp_path / "bare.jsonl", recording_of(["wave"], labelled=False))
+    output = tmp_path / "out.joblib"
+    for arguments, message in [
+        (["train", bare, "-o", output], "no labelled movement"),
+        (["evaluate", bare, "--clips"], "no labelled span"),
+        (["replay", bare, "--model", bare], "not a gesture model"),
+        (["forget", "wav", "-o", output], 'did you mean "wave"'),
+        (["forget", "wave", "-o", bare / "out.joblib"], "check the path"),
+    ]:
+        assert message in run(*arguments, status=1).stderr
+    assert not output.exists()

@@ -1,0 +1,167 @@
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
+
+from appliance.figure import GESTURES, perform
+from appliance.recognition.detector import Detector
+from appliance.recognition.pose import mirrored
+from appliance.recognition.recognizer import Recognizer
+from appliance.skeleton import INFERRED, NOT_TRACKED, Joint, Track, resampled
+from tests.support.movement import one_after_another
+
+RIGHT_ARM = [Joint.ELBOW_RIGHT, Joint.WRIST_RIGHT, Joint.HAND_RIGHT]
+LEFT_ARM = [Joint.ELBOW_LEFT, Joint.WRIST_LEFT, Joint.HAND_LEFT]
+
+
+def names(model, *tracks, **options):
+    return [event.gesture for event in Recognizer(model, **options).push(tracks)[0]]
+
+
+def held(track, row, seconds):
+    """The track with a pause at one row."""
+    rows = np.sort(np.r_[np.arange(len(track)), [row] * round(seconds * 30)])
+    return replace(track[rows], t=np.arange(len(rows)) / 30)
+
+
+def test_each_gesture_of_a_stream_is_one_event_in_its_time(shipped):
+    track, labels = one_after_another(GESTURES)
+    events, _ = Recognizer(shipped).push([track])
+    assert [event.gesture for event in events] == list(GESTURES)
+    for event, label in zip(events, labels, strict=True):
+        assert label.start < event.t <= label.end + 0.5
+        assert Recognizer(shipped).threshold <= event.confidence <= 1
+
+
+@settings(max_examples=15)
+@given(st.lists(st.integers(1, 700), max_size=40) | st.just(range(1, 700)))
+def test_chunks_of_any_length_give_the_same_events(shipped, cuts):
+    track, _ = one_after_another(["wave", "type", "punch", "kick", "circle"], seed=1)
+    track = track[np.abs(track.t - 6) > 0.5]
+    whole = Recognizer(shipped).push([track])[0]
+    live = Recognizer(shipped)
+    edges = sorted({0, len(track), *(cut for cut in cuts if cut < len(track))})
+    pieces = [event for a, b in pairwise(edges) for event in live.push([track[a:b]])[0]]
+    assert len(whole) == 4
+    assert [(e.t, e.gesture) for e in pieces] == [(e.t, e.gesture) for e in whole]
+    assert [e.confidence for e in pieces] == pytest.approx([e.confidence for e in whole], abs=1e-3)
+
+
+@settings(max_examples=15)
+@given(st.floats(-180, 180), st.floats(-30, 30), st.floats(0.55, 1.2))
+def test_place_facing_tilt_and_size_change_nothing(shipped, turn, tilt, size):
+    track, _ = one_after_another(["swipe_left", "punch", "side_kick"])
+    matrix = Rotation.from_euler("yx", [turn, tilt], degrees=True).as_matrix().astype(np.float32)
+    moved = replace(track, joints=size * track.joints @ matrix + np.float32([1, -0.5, 2]))
+    assert names(shipped, moved) == ["swipe_left", "punch", "side_kick"]
+
+
+def test_either_hand_counts_and_a_swipe_is_named_for_where_it_goes(shipped):
+    track, _ = one_after_another(["wave", "swipe_left", "kick"])
+    other = replace(track, joints=mirrored(track.joints))
+    assert names(shipped, other) == ["wave", "swipe_right", "kick"]
+
+
+def test_arm_gestures_need_no_hips_or_legs(shipped):
+    track, _ = one_after_another(["wave", "punch", "clap"])
+    lower = [Joint.HIP_CENTER, Joint.SPINE, *range(Joint.HIP_LEFT, 20)]
+    track.joints[:, lower], track.state[:, lower] = 0, NOT_TRACKED
+    assert names(shipped, track) == ["wave", "punch", "clap"]
+
+
+def test_a_wave_that_goes_on_is_one_event(shipped):
+    track, (label,) = perform("wave")
+    hand = track.joints[:, Joint.HAND_RIGHT]
+    start = int(np.searchsorted(track.t, label.end - 0.9))
+    end = (
+        start
+        + 15
+        + int(np.linalg.norm(hand[start + 15 : start + 27] - hand[start], axis=1).argmin())
+    )
+    rows = np.r_[:start, np.tile(np.arange(start, end), 15), end : len(track)]
+    assert names(shipped, replace(track[rows], t=np.arange(len(rows)) / 30)) == ["wave"]
+
+
+@pytest.mark.parametrize("name", ["punch", "raise_arms"])
+def test_a_held_gesture_is_one_event(shipped, name):
+    track, (label,) = perform(name)
+    assert names(shipped, held(track, int(np.searchsorted(track.t, label.end)), 6)) == [name]
+
+
+@pytest.mark.parametrize("name", GESTURES)
+def test_standing_still_in_any_pose_fires_nothing(shipped, name):
+    track, (label,) = perform(name)
+    frozen = held(track.between(label.end, label.end + 0.04)[:1], 0, 5)
+    jitter = np.random.default_rng(0).normal(0, 0.003, frozen.joints.shape).astype(np.float32)
+    assert names(shipped, frozen[:1], sensitivity=1) == []
+    assert names(shipped, replace(frozen, joints=frozen.joints + jitter)) == []
+
+
+@pytest.mark.parametrize("name", GESTURES)
+@pytest.mark.parametrize("frames", [1, 3, 90])
+def test_a_tracker_jump_into_any_pose_fires_nothing(shipped, name, frames):
+    track, (label,) = perform(name)
+    peak = int(np.searchsorted(track.t, label.end))
+    rows = np.array([0] * 60 + [peak] * frames + [0] * 60)
+    assert names(shipped, replace(track[rows], t=np.arange(len(rows)) / 30)) == []
+
+
+def test_frames_from_before_a_gap_do_not_complete_a_gesture(shipped):
+    track, (label,) = perform("punch")
+    assert names(shipped, replace(track, t=track.t + 5 * (track.t > label.end - 0.08))) == []
+
+
+def test_a_guessed_arm_fires_nothing_and_is_given_as_the_reason(shipped):
+    track, _ = perform("wave")
+    track.state[:, RIGHT_ARM] = INFERRED
+    gestures, misses = Recognizer(shipped).push([track])
+    assert gestures == []
+    assert [(miss.gesture, miss.reason) for miss in misses] == [("wave", "right arm hidden")]
+
+
+def test_a_guessed_arm_that_flails_takes_nothing_from_the_other(shipped):
+    track, _ = perform("wave")
+    track.state[:, LEFT_ARM] = INFERRED
+    track.joints[:, LEFT_ARM] += np.random.default_rng(0).normal(0, 0.2, (len(track), 3, 3))
+    assert names(shipped, track) == ["wave"]
+
+
+def test_two_people_are_two_events(shipped):
+    track, _ = perform("clap")
+    events, _ = Recognizer(shipped).push([track, replace(track, person=2)])
+    assert [(event.gesture, event.person) for event in events] == [("clap", 1), ("clap", 2)]
+
+
+@pytest.mark.parametrize("rate", [10, 60])
+def test_other_frame_rates(shipped, rate):
+    track, _ = one_after_another(["wave", "punch", "swipe_right"])
+    t = np.arange(0, track.t[-1], 1 / rate)
+    other = Track(1, t, resampled(track.t, track.joints, t), track.state[:1].repeat(len(t), 0))
+    assert names(shipped, other) == ["wave", "punch", "swipe_right"]
+
+
+def test_people_who_left_are_forgotten(shipped):
+    track, _ = perform("wave")
+    recognizer = Recognizer(shipped)
+    for person in range(20):
+        recognizer.push([replace(track, person=person, t=track.t + 10 * person)])
+    assert list(recognizer.scores()) == [19]
+
+
+def detections(margins):
+    times = (np.arange(len(margins)) / 15).tolist()
+    found = Detector(0).push(times, np.array(margins, float).reshape(len(margins), -1))
+    return [(round(each.t * 15), each.gesture, each.fired) for each in found]
+
+
+def test_the_detector_fires_once_and_again_only_after_a_pause():
+    rest = [-1.0] * 15
+    assert detections([-1, 1.5, 1, -0.3, 1, -1, 1, *rest, 1, 1]) == [(1, 0, True), (22, 0, True)]
+
+
+def test_the_detector_reports_a_near_miss_at_its_best_moment():
+    assert detections([-1, -0.4, -0.2, -0.1, -0.3] + [-1] * 15) == [(3, 0, False)]

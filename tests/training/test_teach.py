@@ -1,0 +1,83 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from appliance.errors import ApplianceError
+from appliance.figure import EVERYDAY, GESTURES
+from appliance.recognition.model import load_model, save_model
+from appliance.recognition.recognizer import Recognizer
+from appliance.recording import Recording
+from appliance.training.corpus import NOT_COMMANDS
+from appliance.training.repetitions import find_repetitions
+from appliance.training.teach import teach, teach_not_a_gesture
+from tests.support.movement import one_after_another, recording_of
+
+
+def seen(model, names, seed=None):
+    return [e.gesture for e in Recognizer(model).push([one_after_another(names, seed)[0]])[0]]
+
+
+@pytest.fixture(scope="module")
+def lesson(shipped):
+    return teach(shipped, "flap", [recording_of(["flap"] * 5, seed=1, labelled=False)])
+
+
+def test_repetitions_are_found_among_other_movement():
+    track, labels = one_after_another(["drink", *["time_out"] * 5, "reach_shelf"], seed=2)
+    spans = find_repetitions(track)
+    assert len(spans) == 5
+    for (start, end), label in zip(spans, labels, strict=True):
+        assert start < (label.start + label.end) / 2 < end
+
+
+def test_a_taught_gesture_is_recognised_and_the_others_still_are(lesson, tmp_path):
+    assert (len(lesson.repetitions), lesson.warnings) == (5, [])
+    save_model(lesson.model, tmp_path / "mine.joblib")
+    model = load_model(tmp_path / "mine.joblib")
+    assert seen(model, ["flap"] * 4, seed=9) == ["flap"] * 4
+    assert seen(model, GESTURES) == list(GESTURES)
+    assert set(seen(model, EVERYDAY)) <= NOT_COMMANDS
+
+
+def test_removing_a_taught_gesture_gives_the_old_model_back(lesson, shipped):
+    model = lesson.model.without("flap")
+    assert (model.gestures, model.vetoes, model.taught) == (shipped.gestures, (), {})
+    np.testing.assert_array_equal(model.svm.weights, shipped.svm.weights)
+    np.testing.assert_array_equal(model.clusters.centres, shipped.clusters.centres)
+
+
+def test_a_shipped_gesture_can_be_removed(shipped):
+    assert seen(shipped.without("punch"), ["wave", "punch", "clap"]) == ["wave", "clap"]
+
+
+@pytest.mark.parametrize(("movement", "warning"), [("wave", 'like "wave"'), ("drink", "everyday")])
+def test_a_poor_choice_of_movement_gets_a_warning(shipped, movement, warning):
+    lesson = teach(shipped, "mine", [recording_of([movement] * 5, seed=1, labelled=False)])
+    assert any(warning in text for text in lesson.warnings)
+
+
+def test_a_false_trigger_can_be_unlearned(shipped):
+    lesson = teach_not_a_gesture(shipped, [recording_of(["wave", "throw"])], final_seconds=2)
+    assert seen(lesson.model, ["wave", "throw", "punch"]) == ["wave", "punch"]
+
+
+@pytest.mark.parametrize(
+    ("name", "movements", "message"),
+    [
+        ("flap", ["flap"] * 2, "2 repetitions were found"),
+        ("Wave", ["flap"] * 5, "already has"),
+        ("a/b", ["flap"] * 5, "cannot name a gesture"),
+    ],
+)
+def test_mistakes_are_explained(shipped, name, movements, message):
+    with pytest.raises(ApplianceError, match=message):
+        teach(shipped, name, [recording_of(movements)])
+
+
+def test_an_empty_room_teaches_nothing(shipped):
+    empty = Recording("", [replace(f, bodies=()) for f in recording_of(["wave"]).frames], [])
+    with pytest.raises(ApplianceError, match="0 repetitions"):
+        teach(shipped, "flap", [empty])
+    with pytest.raises(ApplianceError, match="nothing to unlearn"):
+        teach_not_a_gesture(shipped, [empty])
