@@ -100,7 +100,9 @@ def _fit(pixels: Floats, guess: Floats, trunk: Floats, own: Floats) -> tuple[Flo
     on_part = np.abs(surface - depth[:, None]) < 0.06
     count = on_part.sum(axis=1)
     depth = (np.where(on_part, surface, 0).sum(axis=1) + depth) / (count + 1)
-    pixels = ((around * on_part[..., None]).sum(axis=1) + pixels) / (count + 1)[:, None]
+    # A pixel that just misses its part is drawn onto it.
+    drawn = ((around * on_part[..., None]).sum(axis=1) + pixels) / (count + 1)[:, None]
+    pixels = np.where(on_part[:, len(_WINDOW) // 2, None], pixels, drawn)
     return to_points(pixels, depth).astype(np.float32), count > 0
 
 
