@@ -7,14 +7,20 @@ import signal
 import threading
 import time
 
+import numpy as np
+import pytest
+
 from appliance.cameras.live import in_time_order
 from appliance.cameras.mqtt import MqttCameraSettings
 from appliance.cameras.rig import MAX_WAIT, MAX_WAITING, Rig
+from appliance.daemon import Daemon
 from appliance.recording import encode
 from appliance.service.logs import BURST_OTHERWISE, WINDOW, RateLimit
 from appliance.service.state import StateFolder
 from appliance.skeleton import Frame
-from tests.support.command import Command
+from appliance.training.views import simulate, three_cameras
+from tests.support.command import Command, write_config
+from tests.support.room import acting
 
 
 def test_a_flooding_camera_pushes_out_only_its_own_frames_and_old_ones_are_dropped():
@@ -77,3 +83,21 @@ def test_a_kill_in_mid_write_damages_nothing(tmp_path):
     state.start()
     state.stop()
     assert [path.name for path in tmp_path.iterdir()] == ["a.json"]
+
+
+def test_camera_positions_outlast_a_restart(broker, tmp_path):
+    views, now = three_cameras(), 0.0
+    config = write_config(
+        tmp_path, broker.table + "".join(f'[cameras.{v.name}]\nsource = "mqtt"\n' for v in views)
+    )
+    with Daemon(config, lambda: now) as daemon:
+        for frame in simulate([acting("walk", "walk", "walk")], views, np.random.default_rng(0)):
+            now = max(now, frame.t)
+            daemon.rig.arrive(frame)
+            daemon.step(0)
+        learned = daemon.pipeline.fusion.poses()["cameras"]
+    assert learned.keys() == {view.name for view in views}
+    with Daemon(config) as daemon:
+        for name, pose in daemon.pipeline.fusion.poses()["cameras"].items():
+            assert pose["position"] == pytest.approx(learned.pop(name)["position"], abs=0.01)
+    assert not learned
