@@ -7,7 +7,8 @@ import numpy as np
 
 from appliance.skeleton import JOINT_COUNT, OTHER_SIDE, TRACKED, Floats, Joint, unit
 
-_TRUST = np.array([0, 0.02, 1], np.float32)  # by joint state
+# By joint state. Any view that tracks a joint must outweigh all that guess it.
+_TRUST = np.array([0, 0.0005, 1], np.float32)
 _CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3).astype(np.float32)
 _SHOULDERS = [Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT]
 _HIPS = [Joint.HIP_LEFT, Joint.HIP_RIGHT]
@@ -23,7 +24,6 @@ class Trust:
     """What a body's joint states say about it."""
 
     joints: Floats  # (20,) 0 to 1
-    tracked: Floats  # (20, 1): 1 for a tracked joint, else 0
     share: float  # of its joints that are tracked: Kuo's weight for a view
     trunk: float  # 0 to 1: how far its basis can be relied on
     overall: Floats  # (20,): in each joint's place on that basis
@@ -52,8 +52,8 @@ def trust_in(state: bytes) -> Trust:
         up[:] = -3 * origin
         up[Joint.HEAD] = 3
     trunk = max(shoulders, hips / 2, 0.01) * max(hips, joints[Joint.HIP_CENTER], 0.5)
-    tracked = (states == TRACKED)[:, None].astype(np.float32)
-    return Trust(joints, tracked, float(tracked.mean()), float(trunk), joints * trunk, frame)
+    share = float(np.mean(states == TRACKED))
+    return Trust(joints, share, float(trunk), joints * trunk, frame)
 
 
 _WHOLE = trust_in(bytes([TRACKED] * JOINT_COUNT)).frame

@@ -6,7 +6,7 @@ import numpy as np
 
 from appliance.fusion.basis import READING_JOINTS, READING_SIGNS, Trust, body_frame, trust_in
 from appliance.fusion.geometry import Pose, nearest_rotation
-from appliance.fusion.sightings import Sighting
+from appliance.fusion.sightings import MAX_CAMERAS, Sighting
 from appliance.fusion.snapshot import Snapshot
 from appliance.skeleton import JOINT_COUNT, Floats, States
 
@@ -55,7 +55,7 @@ class Blender:
         """The person at the time of the pacer's latest frame."""
         others = [view for view in sightings if view is not pacer and pacer.t - view.t < _STALE]
         if others or pacer.reading or self._lead not in (None, pacer.camera):
-            joints, state = self._blend([pacer, *others])
+            joints, state = self._blend(pacer.t, [pacer, *others])
         else:
             self._lead, pacer.weight = pacer.camera, 1.0
             joints, state = pacer.body.joints, pacer.body.state
@@ -66,6 +66,8 @@ class Blender:
 
     def level(self, now: Snapshot, rows: list[int]) -> None:
         """Note which way is up in each view, for when it takes the lead."""
+        if len(self._uprights) > MAX_CAMERAS:
+            self._uprights.clear()
         sound = [row for row in rows if now.sound[row] and not now.sightings[row].reading]
         for lead in (row for row in sound if now.sightings[row].camera == self._lead):
             up = now.basis[lead, 1]
@@ -76,31 +78,19 @@ class Blender:
                     self._uprights.get(camera, 0) + up[:, None] * now.basis[row, 1]
                 )
 
-    def _blend(self, views: list[Sighting]) -> tuple[Floats, States]:
-        pacer = views[0]
-        ages = [max(pacer.t - view.t, 0.0) for view in views]
-        then, earlier = pacer.earlier(max(ages))
-        bodies = [*(view.body for view in views), earlier]
-        trusts = [trust_in(body.state.tobytes()) for body in bodies]
-        joints = np.array([body.joints for body in bodies])
+    def _blend(self, t: float, views: list[Sighting]) -> tuple[Floats, States]:
+        """An older view is used as it is: carrying it forward adds more jitter than it saves."""
+        states = [view.body.state for view in views]
+        trusts = [trust_in(state.tobytes()) for state in states]
+        joints = np.array([view.body.joints for view in views])
         origins, bases = body_frame(joints, np.array([trust.frame for trust in trusts]))
         poses = (joints - origins) @ bases.mT
-        change = poses[0] - poses[-1]
-        change *= trusts[0].tracked * trusts[-1].tracked
-        poses = poses[:-1]
-
-        weights, lead = self._weigh(views, ages, trusts[:-1])
-        states = [view.body.state for view in views]
+        weights, lead = self._weigh(t, views, trusts)
         for row, view in enumerate(views):
             if view.reading:
-                order, signs = READING_JOINTS[view.reading], READING_SIGNS[view.reading]
-                poses[row], weights[row] = poses[row, order] * signs, weights[row, order]
-                states[row] = states[row][order]
-                change = change[order] * signs if view is pacer else change
-
-        # An older view is brought up to date by the movement that the pacer has seen since.
-        span = max(pacer.t - then, max(ages), 1e-3)
-        poses += np.array([[[age / span]] for age in ages], np.float32) * change
+                order = READING_JOINTS[view.reading]
+                poses[row] = poses[row, order] * READING_SIGNS[view.reading]
+                weights[row], states[row] = weights[row, order], states[row][order]
         if self.weights.agreement:
             apart = poses[:, None] - poses
             weights *= (weights / (_AGREEMENT**2 + np.vecdot(apart, apart))).sum(1)
@@ -112,16 +102,15 @@ class Blender:
         pose = (poses * weights[..., None]).sum(0)
         return pose @ bases[lead] + origins[lead], np.maximum.reduce(states)
 
-    def _weigh(
-        self, views: list[Sighting], ages: list[float], trusts: list[Trust]
-    ) -> tuple[Floats, int]:
+    def _weigh(self, t: float, views: list[Sighting], trusts: list[Trust]) -> tuple[Floats, int]:
         """(views, 20) weights, before agreement; and which view is to lead."""
         use = self.weights
         for view in views:
             view.watch_for_life()
         some_move = use.life and any(view.stirring for view in views)
         rows, claims = [], []
-        for view, age, trust in zip(views, ages, trusts, strict=True):
+        for view, trust in zip(views, trusts, strict=True):
+            age = max(t - view.t, 0)
             weight = (trust.share + 0.01 if use.share else 1) * (trust.trunk if use.joint else 1)
             weight *= _FROZEN_WEIGHT if some_move and view.reach < _FROZEN else 1
             weight *= _SWAPPED_WEIGHT if view.reading else 1
@@ -131,7 +120,7 @@ class Blender:
             claims.append(weight / (100 if view.reading or age > _LEAD_AGE else 1))
         weights = np.array(rows, np.float32).repeat(JOINT_COUNT, 1)
         if use.joint:
-            weights *= np.array([trust.joints for trust in trusts]) + 1e-6
+            weights *= np.array([trust.joints for trust in trusts]) + 1e-7
         if use.facing:
             weights *= np.array([view.clarity for view in views])
         return weights, claims.index(max(claims))

@@ -12,10 +12,9 @@ import numpy as np
 
 from appliance.errors import ApplianceError
 from appliance.fusion.geometry import UP, Pose, nearest_rotation
+from appliance.fusion.sightings import MAX_CAMERAS
 from appliance.fusion.snapshot import Snapshot
 from appliance.skeleton import OTHER_SIDE, Floats, Joint, unit
-
-MAX_CAMERAS = 32
 
 # Midpoints of left and right, so that a view with the sides swapped gives the same points.
 _LANDMARKS = np.array([Joint.HEAD, Joint.SHOULDER_LEFT, Joint.SPINE, Joint.HIP_LEFT])
@@ -82,10 +81,13 @@ class _Link:
 
 
 class Calibration:
-    """`poses` places the largest set of cameras that are linked by what they have seen together."""
+    """`poses` places the largest set of cameras that are linked by what they have seen together.
+
+    `mirrored` names those of them whose picture is the mirror image of the majority's.
+    """
 
     def __init__(self, stored: Mapping[str, Any] | None = None) -> None:
-        self.poses = {} if stored is None else _parsed(stored)
+        self._adopt({} if stored is None else _parsed(stored))
         self._heard: list[str] = []
         self._links: dict[tuple[str, str], _Link] = {}
         for first, second in itertools.combinations(sorted(self.poses), 2):
@@ -105,7 +107,7 @@ class Calibration:
     def meet(self, camera: str) -> None:
         self._heard.append(camera)
         if camera not in self.poses:
-            self.poses = self._placed()
+            self._adopt(self._placed())
 
     def forget(self, camera: str) -> None:
         self._links = {pair: link for pair, link in self._links.items() if camera not in pair}
@@ -136,7 +138,13 @@ class Calibration:
                 )
                 changed |= link.add(t, sample)
         if changed:
-            self.poses = self._placed()
+            self._adopt(self._placed())
+
+    def _adopt(self, poses: dict[str, Pose]) -> None:
+        self.poses = poses
+        reflected = {camera for camera, pose in poses.items() if np.linalg.det(pose.rotation) < 0}
+        fewer = min(reflected, poses.keys() - reflected, key=len)
+        self.mirrored = fewer if 2 * len(fewer) < len(poses) else set()
 
     def _placed(self) -> dict[str, Pose]:
         """Joins cameras by the most recently confirmed links. With none, one camera is the room."""

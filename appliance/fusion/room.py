@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from appliance.fusion.basis import AS_SEEN
+from appliance.fusion.basis import AS_SEEN, MIRRORED
 from appliance.fusion.blending import Blender, Sample, Weights
-from appliance.fusion.calibration import MAX_CAMERAS, Calibration
+from appliance.fusion.calibration import Calibration
 from appliance.fusion.matching import Matcher
-from appliance.fusion.sightings import Follower, Sighting
+from appliance.fusion.sightings import MAX_CAMERAS, Follower, Sighting
 from appliance.fusion.snapshot import Snapshot
 from appliance.skeleton import Body, Frame, Track
 
@@ -167,6 +167,10 @@ class Fusion:
 
     def _assign(self, groups: list[list[Sighting]]) -> None:
         """Give each group an identity: if it can, the one whose samples it has mostly made."""
+        for group in groups:
+            if len(group) == 1:  # nothing shows any more whether the person has turned round
+                mirrored = group[0].camera in self._calibration.mirrored
+                group[0].reading = MIRRORED if mirrored else AS_SEEN
         if groups == [someone.sightings for someone in self._people]:
             return
         claims: dict[tuple[int, _Someone], float] = {}
@@ -189,13 +193,11 @@ class Fusion:
     def _newcomer(self, group: list[Sighting]) -> _Someone:
         """Somebody who was taken for another may be halfway through a gesture, so starts early."""
         someone = _Someone(next(self._ids), Blender(self._weights))
-        for sighting in group:
-            sighting.reading = AS_SEEN
         best = max(group, key=lambda sighting: sighting.influence(self._now))
         for t, body in best.history:
             if self._now - _CATCH_UP < t < best.t:
                 someone.t, someone.pacer = t, best.camera
-                past = Sighting(best.camera, t, body, best.chest, first=body)
+                past = Sighting(best.camera, t, body, best.chest, first=body, reading=best.reading)
                 self._samples.setdefault(someone.id, []).append(someone.blender.sample(past, []))
         return someone
 

@@ -9,6 +9,7 @@ import numpy as np
 from appliance.fusion.basis import AS_SEEN
 from appliance.skeleton import JOINT_COUNT, TRACKED, Body, Floats, Frame, Joint
 
+MAX_CAMERAS = 32
 _REMEMBERED = 32  # sightings a camera
 _SAME_ID_FOR = 120.0  # s for which a tracker's id still means the same person
 _SAME_PLACE_FOR = 3.0  # s for which a new id in the same place does

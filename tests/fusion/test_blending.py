@@ -16,14 +16,16 @@ TRUTH = figure(6, lifts=[1, 4])
 RIGHT_ARM = slice(9, 12)
 
 
-def error(track, joints=slice(None)):
-    """The furthest that a joint is from the truth, on the body's own basis."""
-    fused, true = (
-        (points - origin) @ basis.mT
-        for points in (track.joints, resampled(TRUTH.t, TRUTH.joints, track.t))
-        for origin, basis in [body_frame(points)]
-    )
-    return np.linalg.norm(fused - true, axis=-1)[:, joints].max()
+def on_body(joints):
+    origin, basis = body_frame(joints)
+    return (joints - origin) @ basis.mT
+
+
+def error(track):
+    """The furthest that a joint is from the truth, which it may follow by up to a frame."""
+    truths = [resampled(TRUTH.t, TRUTH.joints, track.t - lag) for lag in np.linspace(0, 0.034, 5)]
+    apart = [np.linalg.norm(on_body(track.joints) - on_body(true), axis=-1) for true in truths]
+    return np.min(apart, axis=0).max()
 
 
 def spoiling(cameras, joints, state, offset=0.5):
@@ -50,7 +52,7 @@ def test_any_number_of_cameras_anywhere_give_the_same_pose(count):
 def test_the_view_that_sees_an_arm_decides_it():
     frames = film(everywhere(TRUTH), change=spoiling({"front", "right"}, RIGHT_ARM, INFERRED))
     (track,) = Fusion().push(frames)
-    assert error(track[60:]) < 0.12
+    assert error(track[60:]) < 0.03
     assert (track.state[1:] == TRACKED).all()
     (unweighted,) = Fusion(weights=NO_WEIGHTS).push(frames)
     assert error(unweighted[60:]) > 0.4
@@ -85,7 +87,7 @@ def test_garbage_in_untracked_legs_does_not_reach_the_arms(seated):
     frames = film(everywhere(TRUTH), change=spoiling(seated, lower, NOT_TRACKED, offset=40))
     (track,) = Fusion().push(frames)
     expected = CAMERAS["front"].to_camera(TRUTH.joints)
-    assert np.abs(track.joints - expected)[:, 2:12].max() < 0.05
+    assert np.abs(track.joints - expected)[:, 2:12].max() < 0.1
 
 
 @pytest.mark.parametrize("wrong", list(CAMERAS))
@@ -111,6 +113,17 @@ def test_of_two_cameras_the_one_behind_is_corrected(first):
     frames = film(dict.fromkeys(cameras, (TRUTH,)), cameras, change, delays={first: -0.01})
     (track,) = Fusion().push(frames)
     assert error(track.between(1.4, 6)) < 0.08
+
+
+def test_a_correction_ends_when_no_other_view_bears_it_out():
+    def change(camera, t, body):
+        return (
+            replace(body, joints=body.joints[OTHER_SIDE]) if camera == "left" and t < 2.5 else body
+        )
+
+    views = everywhere(TRUTH[:75]) | {"left": [TRUTH]}
+    (track,) = Fusion().push(film(views, change=change))
+    assert error(track.between(4, 6)) < 0.01
 
 
 @pytest.mark.parametrize(

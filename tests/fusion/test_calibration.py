@@ -7,7 +7,7 @@ import pytest
 from appliance.errors import ApplianceError
 from appliance.fusion import Fusion
 from appliance.fusion.geometry import Pose
-from appliance.skeleton import OTHER_SIDE
+from appliance.skeleton import OTHER_SIDE, Joint
 from benchmarks._two_kinects import load_scenes, verdicts
 from tests.support.stick import CAMERAS, everywhere, figure, film
 
@@ -87,7 +87,7 @@ def test_a_gesture_before_the_moved_camera_is_learned_is_still_one(fusion):
     assert sum(track.t[-1] > 2.5 for track in tracks) == 1
 
 
-def test_a_mirrored_camera_is_placed_too():
+def test_a_mirrored_camera_is_placed_and_then_put_right_even_alone():
     def change(camera, _t, body):
         mirrored = body.joints[OTHER_SIDE] * np.array([-1, 1, 1], np.float32)
         return replace(body, joints=mirrored) if camera == "right" else body
@@ -95,6 +95,9 @@ def test_a_mirrored_camera_is_placed_too():
     fusion = Fusion()
     fusion.push(film(everywhere(WALK), change=change))
     assert misplacement(fusion) < 0.1
+    (track,) = Fusion(fusion.poses()).push(film({"right": [figure(2, lifts=[0])]}, change=change))
+    left, right = np.ptp(track.joints[:, [Joint.HAND_LEFT, Joint.HAND_RIGHT], 1], axis=0)
+    assert left < 0.01 < 0.5 < right
 
 
 def test_renamed_cameras_are_placed_afresh(fusion):
