@@ -49,5 +49,5 @@ need_python() {
 need_test_packages() {
     need_packages git gcc g++ libc6-dev mosquitto openssl systemd \
         gcc-avr avr-libc arduino-core-avr arduino-builder avrdude libsimavr-dev libelf-dev \
-        libfreenect0.5 libfreenect-bin chromium
+        libfreenect0.5 libfreenect-bin umockdev chromium
 }

@@ -1,5 +1,6 @@
 """A trained model: a feature map, an SVM for each gesture, and what teaching needs."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -155,7 +156,7 @@ def _checked(stored: dict[str, Any]) -> Model:
         return Radial(_numbers(centres, len(centres), width), float(gamma), linear)
 
     trained, labels = tuple(stored["trained"]), tuple(stored["centre_gestures"])
-    slope, offset = _numbers(np.array(stored["calibration"]), 2).tolist()
+    slope, offset = map(float, stored["calibration"])
     model = Model(
         trained,
         FeatureMap(tuple(layers)),
@@ -173,6 +174,7 @@ def _checked(stored: dict[str, Any]) -> Model:
     if not (
         layers
         and model.gestures
+        and math.isfinite(slope + offset)
         and all(re.fullmatch(NAME_PATTERN, name) for name in model.gestures)
         and all(veto.gesture in model.gestures for veto in model.vetoes)
         and model.method in METHODS

@@ -1,9 +1,12 @@
 """Lets one of the papers' methods name the movements that the detector finds."""
 
-from appliance.recognition.model import Model
-from appliance.skeleton import Track
+import numpy as np
 
-_CLIP_SECONDS = 2.0
+from appliance.recognition.limbs import TRUNK, raw_vectors
+from appliance.recognition.model import Model
+from appliance.skeleton import Track, resampled
+
+_CLIP_SECONDS, _SHORTEST_CLIP, _PAUSE = 2.5, 0.7, 0.25
 _FORGET_AFTER = 5.0
 
 
@@ -31,5 +34,14 @@ class Namer:
     def name(self, person: int, t: float, found: str) -> str:
         if found in self._taught:  # the paper's method was fitted before it was taught
             return found
-        clip = self._clip(self._recent[person].between(t - _CLIP_SECONDS, t))
-        return str(self._classifier.predict([clip])[0])
+        movement = _since_rest(self._recent[person].between(t - _CLIP_SECONDS, t))
+        return str(self._classifier.predict([self._clip(movement)])[0])
+
+
+def _since_rest(track: Track) -> Track:
+    """The papers' methods learned clips that start where the movement does."""
+    limbs = raw_vectors(track.joints)[:, :TRUNK]
+    earlier = resampled(track.t, limbs, track.t - _PAUSE)
+    speed = np.linalg.norm(limbs - earlier, axis=-1).max(axis=1)
+    paused = (speed < 0.15 * speed.max()) & (track.t < track.t[-1] - _SHORTEST_CLIP)
+    return track[int(np.flatnonzero(paused).max(initial=0)) :]

@@ -86,8 +86,11 @@ def span(label: Label) -> tuple[float, float]:
 
 
 def _performer(people: list[Track], label: Label) -> Track | None:
+    return busiest([piece for track in people if (piece := track.between(*span(label)))])
+
+
+def busiest(pieces: list[Track]) -> Track | None:
     """Whoever moves most, with what comes before and after if the tracker lost them meanwhile."""
-    pieces = [piece for track in people if (piece := track.between(*span(label)))]
     chosen: list[Track] = []
     for piece in sorted(pieces, key=_movement, reverse=True):
         if all(piece.t[0] > other.t[-1] or piece.t[-1] < other.t[0] for other in chosen):

@@ -9,6 +9,7 @@ import numpy as np
 
 from appliance import figure
 from appliance.errors import ApplianceError
+from appliance.recognition.detector import DEFAULT_SENSITIVITY
 from appliance.recognition.features import RATE
 from appliance.recognition.model import Model, Taught, Veto
 from appliance.recognition.pose import facing, retargeted
@@ -21,14 +22,14 @@ from appliance.training.datasets import Take
 from appliance.training.examples import Examples
 from appliance.training.fitting import fit_radial
 from appliance.training.repetitions import find_repetitions
-from appliance.training.takes import check_name, people_in
+from appliance.training.takes import busiest, check_name, people_in
 
 LEAST_REPETITIONS = 3
 MAX_SECONDS = 20 * 60  # of recording in one lesson
 _WINDOWS = 3000  # drawn from the teacher, and again from each kind of contrast
 _OTHERS_WEIGHT = 10.0  # a cluster stands for many windows
 # A gesture is like everyday movement if its SVM lets that in, or gives up much to keep it out.
-_MOST_LET_IN, _MOST_GIVEN_UP = 0.001, 0.3
+_MOST_LET_IN, _MOST_GIVEN_UP = 0.002, 0.3
 _NEARLY, _SAFELY_UNDER = 0.95, 0.7  # sensitivities: near misses fire too, or just the nearest
 
 
@@ -64,10 +65,11 @@ def teach(model: Model, name: str, recordings: Sequence[Recording]) -> Lesson:
     svm = fit_radial(positives, negatives, _OTHERS_WEIGHT)
 
     warnings, vetoes = [], []
-    for old, count in _fired(model, takes).items():
+    taken_for = _fired(model, takes)
+    for old in _fired(model, takes, _NEARLY) | taken_for:
         mistaken = lead_in[model.margins(lead_in)[:, model.gestures.index(old)] > -0.5]
         vetoes.append(Veto(old, name, _ceiling(model, old, np.vstack([positives, mistaken]), rng)))
-        if count >= len(repetitions) / 3:
+        if taken_for[old] >= len(repetitions) / 3:
             warnings.append(
                 f'"{name}" is very like "{old}", so each may be taken for the other; '
                 "a more distinct movement would be safer"
@@ -147,7 +149,7 @@ def _teacher(people: list[Track], name: str) -> Take | None:
     """The one who repeats something most often; the others are bystanders."""
     takes = [
         Take(name, track, [Label(name, *span) for span in find_repetitions(track)])
-        for track in people
+        for track in filter(None, [*people, busiest(people)])
     ]
     return max(takes, key=lambda take: len(take.labels), default=None)
 
@@ -185,8 +187,11 @@ def _ceiling(
     return replace(svm, linear=Linear(-2 * svm.linear.weights, 0.3 - 2 * svm.linear.bias))
 
 
-def _fired(model: Model, takes: Sequence[Take]) -> Counter[str]:
-    return Counter(e.gesture for take in takes for e in Recognizer(model).push([take.track])[0])
+def _fired(
+    model: Model, takes: Sequence[Take], sensitivity: float = DEFAULT_SENSITIVITY
+) -> Counter[str]:
+    events = (_events(model, take.track, sensitivity, math.inf) for take in takes)
+    return Counter(event.label for each in events for event in each)
 
 
 def _mean_movement(takes: Sequence[Take]) -> Floats:

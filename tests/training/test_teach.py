@@ -81,3 +81,10 @@ def test_an_empty_room_teaches_nothing(shipped):
         teach(shipped, "flap", [empty])
     with pytest.raises(ApplianceError, match="nothing to unlearn"):
         teach_not_a_gesture(shipped, [empty])
+
+
+def test_repetitions_may_be_in_several_files_or_parted_by_gaps(shipped):
+    singles = [recording_of(["flap"], seed) for seed in range(4)]
+    frames = [replace(f, t=f.t + 10 * n) for n, each in enumerate(singles) for f in each.frames]
+    for recordings in (singles, [Recording("", frames, [])]):
+        assert len(teach(shipped, "flap", recordings).repetitions) == 4

@@ -1,0 +1,47 @@
+import ast
+import graphlib
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            for alias in node.names:
+                inner = f"{node.module}.{alias.name}"
+                yield inner if inner in MODULES else node.module
+
+
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in (ROOT / "appliance").rglob("*.py")
+}
+IMPORTS = {name: set(imports_of(path)) for name, path in MODULES.items()}
+
+
+def test_imports_run_one_way():
+    order = list(graphlib.TopologicalSorter(IMPORTS).static_order())
+    assert order.index("appliance.skeleton") < order.index("appliance.daemon")
+
+
+@pytest.mark.parametrize(
+    "part", ["appliance.fusion", "appliance.recognition", "appliance.control.rules"]
+)
+def test_the_pipeline_reads_no_clock_and_opens_no_connection(part):
+    used = {each for name in IMPORTS if name.startswith(part) for each in IMPORTS[name]}
+    assert used
+    assert used.isdisjoint({"time", "datetime", "threading", "socket", "serial", "logging"})
+
+
+def test_the_daemon_starts_without_the_heavy_libraries():
+    script = "import sys, appliance.serving; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "appliance.daemon" in loaded
+    assert {"appliance.training", "sklearn", "scipy", "cv2"}.isdisjoint(loaded)
