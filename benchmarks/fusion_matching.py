@@ -23,7 +23,7 @@ def main() -> None:
     print_table("Bodies matched rightly", ["scenes", "count", "bodies", "%"], _matching(scenes))
     print_table(
         "Distance between the two cameras' joints, cm (median / 90th percentile)",
-        ["cameras apart", "sessions calibrated", "s of walking", "author's", "ours"],
+        ["cameras apart", "sessions calibrated", "s until placed", "author's", "ours"],
         _calibration(scenes),
     )
     print_table(

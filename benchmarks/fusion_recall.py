@@ -30,10 +30,13 @@ KUO = replace(NO_WEIGHTS, share=True)
 class Trial:
     """Each recording starts afresh, with the cameras' positions unknown."""
 
-    def __init__(self, model: Model, takes: Sequence[Take], occluded: float) -> None:
+    def __init__(
+        self, model: Model, takes: Sequence[Take], occluded: float, errors: float = 1
+    ) -> None:
         rng = np.random.default_rng(0)
+        viewpoints = [replace(view, errors=errors) for view in three_cameras(occluded)]
         self._model, self._takes = model, takes
-        self._frames = [simulate([take.track], three_cameras(occluded), rng) for take in takes]
+        self._frames = [simulate([take.track], viewpoints, rng) for take in takes]
 
     def score(self, cameras: Sequence[str], weights: Weights | None = None) -> Score:
         chosen = ([f for f in frames if f.camera in cameras] for frames in self._frames)
@@ -69,6 +72,8 @@ def main() -> None:
             for name in ("joint", "facing", "agreement")
         ),
     )
+    flawless = Trial(model, takes, occluded=1 / 3, errors=0).score(cameras)
+    print(f"\nAll three, occluded, with trackers that add no error: {_cell(flawless)}")
     subjects = {take.subject for take in left_out if take.source == "two_kinects"}
     print_table(
         "False triggers on the real two-camera recordings",
