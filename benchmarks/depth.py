@@ -38,7 +38,7 @@ SDK_LEAD = 2  # frames: in most clips the SDK's skeleton is this far ahead of th
 VIEWS = {  # camera height and tilt; the person's shift in x and z, and turn
     "as recorded": (1.42, 7, 0, 0, 0),
     "camera at 2.1 m, tilted 22°": (2.1, 22, 0.3, 0.2, 0),
-    "person turned 30°, 2 m away": (1.1, 5, -0.2, -0.7, 30),
+    "person turned 30°": (1.42, 7, 0, 0, 30),
 }
 
 

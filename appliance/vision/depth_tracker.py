@@ -102,7 +102,7 @@ class DepthTracker:
         sure = pose is not None and is_surely_human(pose, own)
         if pose and could_be_human(pose):
             person.pose = pose
-        else:  # the last pose goes along with the pixels, every joint inferred
+        elif moved:  # the last pose goes along with the pixels, every joint inferred
             shift = blobs.middle(depth, pixels) - blobs.middle(person.image, person.pixels)
             shift *= np.linalg.norm(shift) < _STRIDE_METRES
             person.pose = Pose(person.pose.parts + shift, np.zeros_like(person.pose.seen), 0)

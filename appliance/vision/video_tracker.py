@@ -97,6 +97,7 @@ class VideoTracker:
         parts = np.column_stack([rays, np.ones(len(rays))]) * depths[:, None]
         inside = ((pixels >= 0) & (pixels < size)).all(axis=1)
         seen = inside & (FROM_LANDMARKS @ marks.visibility > _LEAST_VISIBILITY)
+        seen[LIMBS[2:, 1:]] = False  # legs' depths are so ill guessed that walking looks like kicks
         return sdk_body(person.id, person.steadier.push(t, parts), seen)
 
 

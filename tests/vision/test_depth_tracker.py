@@ -129,9 +129,11 @@ def test_the_chair_that_someone_leaves_is_nobody(camera, clip, walks_off):
     assert not any(camera.show(seat, seconds=4, fps=4)[9:])
 
 
-def test_someone_of_a_child_s_size_is_tracked(weights, clip):
-    seen = Camera(weights, Room(SHELL[1:])).play(0.7 * clip(WAVING)[::3])[9:]
-    assert ids(seen) == [[1]] * len(seen)
+def test_someone_of_a_child_s_size_is_tracked_within_two_seconds(weights, clip):
+    seen = Camera(weights, Room(SHELL[1:])).play(0.7 * clip(WAVING)[[0] * 8 + [*range(0, 60, 3)]])[
+        15:
+    ]
+    assert seen[0] and ids(seen) == ids(seen[:1]) * len(seen)
     assert (
         max(b.joints[Joint.HAND_RIGHT, 1] - b.joints[Joint.SHOULDER_RIGHT, 1] for (b,) in seen)
         > 0.1

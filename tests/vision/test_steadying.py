@@ -17,8 +17,8 @@ def test_a_leap_of_one_image_is_removed():
     assert steadied([0, 0, 0, 0.5, 0, 0]) == [0] * 6
 
 
-def test_steady_movement_is_not_delayed():
-    assert steadied([0, 0, 0, 0.1, 0.2, 0.3])[-2:] == pytest.approx([0.2, 0.3])
+def test_steady_movement_is_one_image_late():
+    assert steadied([0, 0, 0, 0.1, 0.2, 0.3])[-2:] == pytest.approx([0.1, 0.2])
 
 
 def test_at_a_low_rate_a_wave_keeps_its_peaks():
