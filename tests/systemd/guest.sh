@@ -5,6 +5,7 @@ unit=gesture-appliance
 etc=/etc/$unit
 install=/root/checkout/scripts/install
 failures=0
+export SYSTEMD_COLORS=0 SYSTEMD_PAGER=cat
 
 # check DESCRIPTION CONDITION: the condition has a minute to come true.
 check() {
@@ -31,6 +32,7 @@ page() { python3 -c "import ssl, urllib.request as r; r.urlopen('https://localho
 
 echo "--- Install"
 must $install --name lab
+must apt-get install -y -qq --no-install-recommends mosquitto-clients
 # The guest's pip compiles nothing, which would take long here; this compiles what is used.
 /opt/$unit/current/bin/python -c 'import appliance.cli.run, appliance.daemon, appliance.doctor, appliance.web.server'
 pid=$(show MainPID)
@@ -88,6 +90,11 @@ kill -KILL "$pid"
 check "a killed daemon is started again" '[[ $(show MainPID) != "$pid" && $(show ActiveState) = active ]]'
 check "and drives the board" 'send lamp on; topic device/lamp/state | grep -iw on'
 
+echo "--- Stop"
+must systemctl stop $unit
+check "it stops cleanly" '[[ $(show Result) = success && $(topic status) = offline ]]'
+must systemctl start $unit
+
 echo "--- Upgrade, opening the page"
 echo '# my own remark' >>$etc/config.toml
 echo taught >/var/lib/$unit/kept
@@ -98,9 +105,7 @@ check "config, password and state are kept" 'grep "my own remark" $etc/config.to
 check "the page answers over HTTPS" page
 check "the password is not in the journal" '! journalctl | grep $password'
 
-echo "--- Stop and remove"
-must systemctl stop $unit
-check "it stops cleanly" '[[ $(show Result) = success && $(topic status) = offline ]]'
+echo "--- Remove"
 echo "The journal holds $(journalctl -u $unit | wc -l) lines for all this."
 must $install --uninstall
 check "uninstalling keeps the config only" '[[ ! -e /opt/$unit && ! -L /usr/local/bin/appliance && -e $etc/config.toml ]]'
