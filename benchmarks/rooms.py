@@ -5,7 +5,9 @@ from contextlib import ExitStack
 
 import psutil
 
-from benchmarks._room import CAMERAS, bench, filmed, stream
+from appliance.mqtt.session import Session
+from appliance.mqtt.settings import MqttSettings
+from benchmarks._room import CAMERAS, FRAME_GAP, bench, filmed, stream
 from benchmarks._tables import print_table
 from tests.support.command import run_daemon
 from tests.support.room import gestures, health
@@ -13,6 +15,11 @@ from tests.support.waiting import wait_for
 
 ROOMS = [f"room{number}" for number in range(20)]
 PUNCHES = 8
+
+
+def cpu_seconds() -> float:
+    us = psutil.Process()
+    return sum(sum(process.cpu_times()[:2]) for process in [us, *us.children()])
 
 
 def main() -> None:
@@ -23,10 +30,13 @@ def main() -> None:
         for name in ROOMS:
             running.enter_context(run_daemon(building.folder / name, broker.table + CAMERAS, name))
         wait_for(lambda: all(health(heard, name) for name in ROOMS), seconds=300)
-        mosquitto = psutil.Process(broker.process.pid)
-        before = sum(mosquitto.cpu_times()[:2])
-        seconds = stream(heard.client.publish, ROOMS, take, PUNCHES)
-        load = (sum(mosquitto.cpu_times()[:2]) - before) / seconds
+        before = cpu_seconds()
+        # With no thread of its own it writes at once, and so leaves the cores to the rooms.
+        cameras = Session(MqttSettings(host="127.0.0.1", port=broker.port), "cameras", print)
+        cameras.open()
+        seconds = stream(cameras.client.publish, ROOMS, take, PUNCHES)
+        cameras.close(goodbye=True)
+        needed = (cpu_seconds() - before) / (len(take) * PUNCHES * FRAME_GAP)
         wait_for(lambda: all(health(heard, name)["people"] is None for name in ROOMS))
         last = [health(heard, name) for name in ROOMS]
         found = sum(gestures(heard, name).count("punch") for name in ROOMS)
@@ -41,7 +51,7 @@ def main() -> None:
             ["punches published", f"{found} of {len(ROOMS) * PUNCHES}"],
             ["p99 delay, median room", f"{statistics.median(delays):.1f} ms"],
             ["p99 delay, worst room", f"{max(delays):.1f} ms"],
-            ["mosquitto's CPU, of one core", f"{load:.1%}"],
+            ["cores needed by rooms, broker and sender", f"{needed:.2f}"],
         ],
     )
 
