@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from appliance.cameras.kinect import KinectSettings
+from appliance.cameras.kinect_settings import KinectSettings
 from appliance.cameras.kinect_usb import UsbKinect, libusb_index, list_kinects
 from appliance.cameras.worker import Shot
 from appliance.cameras.worker_feed import Feed

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from appliance.cameras.kinect import KinectSettings
+from appliance.cameras.kinect_settings import KinectSettings
 from appliance.cameras.worker import Shot
 from appliance.errors import ApplianceError
 from appliance.skeleton import JOINT_COUNT, Body

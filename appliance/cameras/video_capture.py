@@ -8,7 +8,7 @@ from functools import partial
 import cv2
 import numpy as np
 
-from appliance.cameras.video import VideoSettings
+from appliance.cameras.video_settings import VideoSettings
 from appliance.cameras.worker import Shot
 from appliance.cameras.worker_feed import Feed, Image
 from appliance.errors import ApplianceError
