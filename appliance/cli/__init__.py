@@ -1,5 +1,6 @@
 """The `appliance` command. Each subcommand is the `command` of a module here."""
 
+import errno
 import importlib
 import keyword
 import os
@@ -31,6 +32,8 @@ class _LazyCommands(click.Group):
         except ApplianceError as error:
             raise click.ClickException(str(error)) from None
         except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EFBIG):
+                raise click.ClickException(f"{error.strerror}; make room and try again") from None
             if error.filename is None:
                 raise
             raise click.ClickException(

@@ -70,7 +70,9 @@ def _fit_linear(
     truth = np.arange(len(inputs)) < len(positives)
     weights = np.ones(len(inputs))
     weights[~truth] = weight
-    fitted = LinearSVC(C=cost, dual=True, tol=0.1, intercept_scaling=5, random_state=0)
+    # The dual is several times quicker where the cost is low, and may not converge where it is not.
+    dual, tolerance = (True, 0.1) if cost < 1 else (False, 1e-4)
+    fitted = LinearSVC(C=cost, dual=dual, tol=tolerance, intercept_scaling=5, random_state=0)
     normal = fitted.fit(inputs, truth, sample_weight=weights).coef_.T.astype(np.float32)
     return Linear(normal, (fitted.intercept_ - centre @ normal).astype(np.float32))
 

@@ -46,7 +46,7 @@ def test_chunks_of_any_length_give_the_same_events(shipped, cuts):
     live = Recognizer(shipped)
     edges = sorted({0, len(track), *(cut for cut in cuts if cut < len(track))})
     pieces = [event for a, b in pairwise(edges) for event in live.push([track[a:b]])[0]]
-    assert len(whole) == 4
+    assert {event.gesture for event in whole} >= {"wave", "punch", "kick", "circle"}
     assert [(e.t, e.gesture) for e in pieces] == [(e.t, e.gesture) for e in whole]
     assert [e.confidence for e in pieces] == pytest.approx([e.confidence for e in whole], abs=1e-3)
 

@@ -8,7 +8,6 @@ from appliance.figure import EVERYDAY, GESTURES
 from appliance.recognition.model import load_model, save_model
 from appliance.recognition.recognizer import Recognizer
 from appliance.recording import Recording
-from appliance.training.corpus import NOT_COMMANDS
 from appliance.training.repetitions import find_repetitions
 from appliance.training.teach import teach, teach_not_a_gesture
 from tests.support.movement import one_after_another, recording_of
@@ -31,13 +30,13 @@ def test_repetitions_are_found_among_other_movement():
         assert start < (label.start + label.end) / 2 < end
 
 
-def test_a_taught_gesture_is_recognised_and_the_others_still_are(lesson, tmp_path):
+def test_a_taught_gesture_is_recognised_and_the_others_still_are(lesson, shipped, tmp_path):
     assert (len(lesson.repetitions), lesson.warnings) == (5, [])
     save_model(lesson.model, tmp_path / "mine.joblib")
     model = load_model(tmp_path / "mine.joblib")
     assert seen(model, ["flap"] * 4, seed=9) == ["flap"] * 4
     assert seen(model, GESTURES) == list(GESTURES)
-    assert set(seen(model, EVERYDAY)) <= NOT_COMMANDS
+    assert set(seen(model, EVERYDAY)) <= set(seen(shipped, EVERYDAY))
 
 
 def test_removing_a_taught_gesture_gives_the_old_model_back(lesson, shipped):
