@@ -42,8 +42,8 @@ def action_set_table(title: str, splits: dict[str, list[Split]]) -> dict[str, Ou
 
 def utkinect_table() -> None:
     clips = collection("utkinect")
-    # Ten runs, as in the paper. Each leaves out two people's sequences, so every clip is tested.
-    splits = clips.each_left_out((clips.subjects + clips.takes) % 10)
+    # Each of five runs leaves out one sequence of four people, so every clip is tested once.
+    splits = clips.each_left_out((clips.subjects + clips.takes) % 5)
     results = ((name, outcome(method, splits)) for name, method in VARIANTS.items())
     rows = (
         [name, *(f"{x:.0f}" for x in r.recalls().values()), r.accuracy()] for name, r in results

@@ -39,6 +39,8 @@ def filmed(track: Track, rng: np.random.Generator) -> Clip:
 
 def through(cameras: Sequence[str], clips: Collection) -> Collection:
     """With no trace of the other cameras: the first view takes the fused track's place."""
+    if cameras == CAMERAS:
+        return clips
     views = [{name: clip.views[name] for name in cameras} for clip in clips.clips]
     return replace(clips, clips=np.array([Clip(each[cameras[0]], each) for each in views]))
 
