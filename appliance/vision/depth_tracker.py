@@ -85,7 +85,7 @@ class DepthTracker:
         pixels, hips = candidate
         own = np.where(pixels, depth, np.inf)
         pose = self._look(own, pixels, hips, _USUAL_CROP)
-        if pose and could_be_human(pose) and not is_surely_human(pose, own):
+        if pose and not is_surely_human(pose, own):
             pose = self._look(own, pixels, *_framing(pose))  # now better centred
         if pose and is_surely_human(pose, own) and not self._has(pose):
             return _Person(next(self._ids), pose, depth, pixels, t, t, t)

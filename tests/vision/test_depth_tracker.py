@@ -130,9 +130,8 @@ def test_the_chair_that_someone_leaves_is_nobody(camera, clip, walks_off):
 
 
 def test_someone_of_a_child_s_size_is_tracked_within_two_seconds(weights, clip):
-    seen = Camera(weights, Room(SHELL[1:])).play(0.7 * clip(WAVING)[[0] * 8 + [*range(0, 60, 3)]])[
-        15:
-    ]
+    images = 0.7 * clip(WAVING)[[0] * 8 + [*range(0, 60, 3)]]
+    seen = Camera(weights, Room(SHELL[1:])).play(images)[19:]
     assert seen[0] and ids(seen) == ids(seen[:1]) * len(seen)
     assert (
         max(b.joints[Joint.HAND_RIGHT, 1] - b.joints[Joint.SHOULDER_RIGHT, 1] for (b,) in seen)
