@@ -86,6 +86,8 @@ def tips(limbs: Floats) -> Floats:
 
 def hidden_parts(raw: Floats, seen: Floats) -> Flags:
     """(windows, 6): the parts that made most of their movement while they were not seen."""
+    if seen.min() == 1:  # as it mostly is
+        return np.zeros(seen.shape[:2], bool)
     movers = raw[:, _MOVER_OF_PART]
     weight = lengths(movers[..., 1:] - movers[..., :-1]) + 0.002
     both_ends_seen = seen[..., 1:] * seen[..., :-1]
@@ -97,6 +99,8 @@ def on_body(raw: Floats, hidden: Flags | None = None) -> Floats:
     """Raw windows on the basis of their mean pose, with hidden parts at rest."""
     samples = raw.shape[-1]
     mean = raw[:, TRUNK : SHOULDERS + 1].sum(axis=-1)
+    if hidden is not None and not hidden.any():
+        hidden = None
     if hidden is not None:
         mean[hidden[:, _PART_OF_VECTOR[TRUNK]], 0] = REST[TRUNK, :, 0]
     limbs: Floats = basis(mean[:, 1], mean[:, 0]).mT[:, None] @ raw

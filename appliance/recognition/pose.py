@@ -8,7 +8,8 @@ from appliance.skeleton import OTHER_SIDE, Floats, Joint, bones, from_bones, uni
 _TRUNK, _ARM, _LEG = [0, 0.08, 0.35, 0.19], [0.2, 0.26, 0.24, 0.08], [0.11, 0.47, 0.37, 0.09]
 BONE_LENGTHS = np.array(_TRUNK + _ARM + _ARM + _LEG + _LEG, np.float32)
 _FLIP_X = np.array([-1, 1, 1], np.float32)
-_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+# b @ _CROSS is the matrix that takes a to a x b; np.cross is many times slower on one pair.
+_CROSS = np.cross(np.eye(3), np.eye(3)[:, None]).transpose(0, 2, 1).reshape(3, 9).astype(np.float32)
 
 
 def retargeted(joints: Floats) -> Floats:
@@ -25,7 +26,7 @@ def basis(right: Floats, up: Floats) -> Floats:
     """(..., 3, 3) with columns right, up and back: `vectors @ basis` faces the camera."""
     up = unit(up)
     right = unit(right - np.vecdot(right, up)[..., None] * up)
-    back = right[..., _NEXT] * up[..., _LAST] - right[..., _LAST] * up[..., _NEXT]
+    back = np.vecdot(right[..., None, :], (up @ _CROSS).reshape(*up.shape, 3))
     return np.stack([right, up, back], axis=-1)
 
 

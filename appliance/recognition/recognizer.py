@@ -116,8 +116,10 @@ def is_moving(limbs: Floats) -> Flags:
 
 
 def window_margins(model: Model, limbs: Floats) -> Floats:
-    margins = np.full((len(limbs), len(model.gestures)), NO_MOVEMENT, np.float32)
     moving = is_moving(limbs)
+    if moving.all() and len(limbs):
+        return model.margins(model.feature_map(describe(limbs)))
+    margins = np.full((len(limbs), len(model.gestures)), NO_MOVEMENT, np.float32)
     if moving.any():
-        margins[moving] = model.margins(model.feature_map(describe(limbs[moving])))
+        margins[moving] = window_margins(model, limbs[moving])
     return margins
