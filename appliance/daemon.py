@@ -38,6 +38,7 @@ HEALTH_EVERY = 5.0
 CALIBRATION_EVERY = 30.0
 CALIBRATION = "calibration.json"
 MAX_JOBS = 256
+STOPPING = "the appliance is stopping; wait for it to return"
 
 
 class Daemon:
@@ -136,7 +137,10 @@ class Daemon:
 
     def reload(self) -> Future[None]:
         """Apply config.toml and its model; fails with ApplianceError and keeps the old ones."""
-        return self._reloader.submit(self._reload)
+        try:
+            return self._reloader.submit(self._reload)
+        except RuntimeError:  # it has been shut down
+            raise ApplianceError(STOPPING) from None
 
     def status(self) -> dict[str, Any]:
         """The health message."""
@@ -206,7 +210,7 @@ class Daemon:
             if future.set_running_or_notify_cancel():
                 try:
                     if self._stopped:
-                        raise ApplianceError("the appliance is stopping; wait for it to return")
+                        raise ApplianceError(STOPPING)
                     future.set_result(job())
                 except Exception as error:
                     future.set_exception(error)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from appliance.cameras.kinect_usb import UsbKinect, list_kinects
-from appliance.cameras.rig import Rig
+from appliance.cameras.rig import SILENT, Rig
 from appliance.cameras.settings import CameraSettings
 from appliance.config import Config, load, load_without_model
 from appliance.control.ports import PortFinder, check_firmware, open_port
@@ -119,9 +119,8 @@ def _check_cameras(cameras: Mapping[str, CameraSettings]) -> Iterator[Finding]:
             time.sleep(0.5)
             rig.take()
             status = rig.status()
-            if time.monotonic() > deadline or all(
-                s["rate"] or s["restarts"] for s in status.values()
-            ):
+            answered = (s["rate"] or s["problem"] not in (None, SILENT) for s in status.values())
+            if time.monotonic() > deadline or all(answered):
                 break
     finally:
         rig.stop()

@@ -28,6 +28,7 @@ MAX_WAITING = 64  # frames a camera
 MAX_WAIT = 2.0  # seconds; a frame that waited longer would act on something that is over
 OFFLINE_AFTER = 2.0  # seconds without a frame
 STARTING = 10.0  # seconds for which a new camera may be silent without a warning
+SILENT = "no frames; check that it is on and sending"
 _RATE_FRAMES = 60
 
 
@@ -109,7 +110,7 @@ class Rig:
         now, own, arrivals = self._clock(), slot.camera.status(), slot.arrivals
         online = bool(arrivals) and now - arrivals[-1] < OFFLINE_AFTER
         span = arrivals[-1] - arrivals[0] if online else 0
-        problem = None if online else own.problem or "no frames; check that it is on and sending"
+        problem = None if online else own.problem or SILENT
         news = problem or "online"
         if news != slot.logged and (arrivals or own.problem or now - slot.made > STARTING):
             log.log(logging.INFO if online else logging.WARNING, "camera %s: %s", name, news)

@@ -53,7 +53,7 @@ def teach(model: Model, name: str, recordings: Sequence[Recording]) -> Lesson:
     repetitions = [label for take in takes for label in take.labels]
     if len(repetitions) < LEAST_REPETITIONS:
         raise ApplianceError(
-            f"{len(repetitions)} repetitions were found and {LEAST_REPETITIONS} are needed; face "
+            f"repetitions found: {len(repetitions)}, and {LEAST_REPETITIONS} are needed; face "
             "a camera and make the gesture five times, resting for a second after each"
         )
     rng = np.random.default_rng(0)

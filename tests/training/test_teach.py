@@ -64,7 +64,7 @@ def test_a_false_trigger_can_be_unlearned(shipped):
 @pytest.mark.parametrize(
     ("name", "movements", "message"),
     [
-        ("flap", ["flap"] * 2, "2 repetitions were found"),
+        ("flap", ["flap"] * 2, "repetitions found: 2"),
         ("Wave", ["flap"] * 5, "already has"),
         ("a/b", ["flap"] * 5, "cannot name a gesture"),
     ],
@@ -76,7 +76,7 @@ def test_mistakes_are_explained(shipped, name, movements, message):
 
 def test_an_empty_room_teaches_nothing(shipped):
     empty = Recording("", [replace(f, bodies=()) for f in recording_of(["wave"]).frames], [])
-    with pytest.raises(ApplianceError, match="0 repetitions"):
+    with pytest.raises(ApplianceError, match="repetitions found: 0"):
         teach(shipped, "flap", [empty])
     with pytest.raises(ApplianceError, match="nothing to unlearn"):
         teach_not_a_gesture(shipped, [empty])

@@ -32,7 +32,7 @@ def train(sentences: Ints, positive: Flags, exemplars: Floats) -> tuple[Floats, 
         import pycrfsuite
     except ImportError:
         raise ApplianceError(
-            'the method "jiang" trains with CRFsuite; run pip install "gesture-appliance[papers]"'
+            'the method "jiang" trains with CRFsuite; run `pip install ".[papers]"`'
         ) from None
 
     features = _FEATURE_SIZE * _components(exemplars, np.unique(sentences))
