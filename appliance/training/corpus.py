@@ -25,7 +25,7 @@ SOURCES = (
 )  # fmt: skip
 FOLDS = 3
 
-_OUR_NAMES = {
+OUR_NAMES = {
     "high_arm_wave": "wave",
     "waveHands": "two_hand_wave",
     "forward_punch": "punch",
@@ -120,7 +120,7 @@ def _renamed(take: Take, label: Label) -> Label:
     name = _AMBIGUOUS_NAMES.get((take.source, label.label), label.label)
     if name == "push_right" and _is_left_handed(take):
         return replace(label, label="swipe_left")  # they sweep outwards, like the right-handed
-    return replace(label, label=_OUR_NAMES.get(name, name))
+    return replace(label, label=OUR_NAMES.get(name, name))
 
 
 def _is_left_handed(take: Take) -> bool:

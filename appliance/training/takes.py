@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from appliance.names import NAME_PATTERN, NAME_RULE
 from appliance.recognition.limbs import raw_vectors
 from appliance.recording import Label, Recording
 from appliance.skeleton import Frame, Track
+from appliance.training.corpus import OUR_NAMES
 from appliance.training.datasets import Take
 from appliance.training.methods import Clip
 from appliance.training.scoring import reach
@@ -23,8 +24,10 @@ NO_GESTURE = "none"  # a label for movement that must fire nothing
 class Spellings:
     """Makes "Two hand wave" and "two_hand_wave" one label, spelt as it was first met."""
 
-    def __init__(self, known: Iterable[str] = ()) -> None:
-        self._spelt = {self._key(name): name for name in (NO_GESTURE, *known)}
+    def __init__(self, known: Collection[str] = ()) -> None:
+        """The public collections' names for any of the `known` gestures are taken for those."""
+        theirs = {self._key(name): ours for name, ours in OUR_NAMES.items() if ours in known}
+        self._spelt = theirs | {self._key(name): name for name in (NO_GESTURE, *known)}
 
     def tidied(self, recording: Recording) -> Recording:
         labels = [replace(label, label=self._spell(label.label)) for label in recording.labels]

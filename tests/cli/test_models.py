@@ -64,7 +64,7 @@ def test_replay_prints_a_line_a_gesture_and_starts_each_file_afresh(tmp_path):
 def test_evaluate_counts_unlabelled_commands_and_writes_a_report(tmp_path):
     recording = recording_of(["wave", "punch"])
     wave, punch = recording.labels
-    labels = [wave, Label("<b>other", punch.start, punch.end)]
+    labels = [replace(wave, label="High arm wave"), Label("<b>other", punch.start, punch.end)]
     path = saved(tmp_path / "a.jsonl", replace(recording, labels=labels))
     result = run("evaluate", path, "--json", "--report", tmp_path / "report.html")
     figures = json.loads(result.stdout)
