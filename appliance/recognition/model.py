@@ -69,7 +69,7 @@ class Model:
     def margins(self, mapped: Floats) -> Floats:
         """(windows, gestures): positive on the gesture's side of its SVM."""
         taught = [each.svm(mapped) for each in self.taught.values()]
-        margins = np.concatenate([self.svm(mapped), *taught], axis=1)
+        margins: Floats = np.concatenate([self.svm(mapped), *taught], axis=1)
         for veto in self.vetoes:
             column = margins[:, self.gestures.index(veto.gesture)]
             np.minimum(column, veto.ceiling(mapped)[:, 0], out=column)
