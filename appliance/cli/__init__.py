@@ -5,7 +5,6 @@ import importlib
 import keyword
 import os
 import pkgutil
-import sys
 
 import click
 
@@ -48,7 +47,6 @@ def cli() -> None:
 
 
 def main() -> None:
-    # The live matrices are tiny: idle BLAS threads would only spin and take memory.
-    if sys.argv[1:2] != ["train"]:
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The matrices are small: more BLAS threads only spin, and on a busy machine slow it all.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     cli(prog_name="appliance")

@@ -20,7 +20,7 @@ _TOO_CLOSE_BEFORE, _TOO_CLOSE_AFTER = 0.25, 0.6  # seconds around a moment that 
 _GESTURE_SHARE, _OTHER_KINDS_SHARE = 0.36, 0.2  # of the windows drawn
 _JUMP_SHARE = 0.05  # of the gestures drawn, which are turned into tracker jumps
 _PHASES = ("before", "after")
-_DOUBLED_SHARE = 0.1
+_DOUBLED_SHARE = 0.1  # of one-handed gestures, which are done with both arms and count as none
 _CHUNK = 256  # windows that stay in the processor's cache together
 _SIDES = {"left": "right", "right": "left", "cw": "ccw", "ccw": "cw"}
 
@@ -39,9 +39,7 @@ class Lore:
     """What is known about the labels beyond their names."""
 
     near_misses: Collection[str] = ()  # meant as gestures, but not ours
-    lookalikes: Mapping[str, Collection[str]] = field(
-        default_factory=dict
-    )  # what each may pass for
+    lookalikes: Mapping[str, Collection[str]] = field(default_factory=dict)
     one_handed: Collection[str] = ()  # with both arms at once, these are something else
 
 
@@ -70,8 +68,7 @@ class Examples:
         self._one_handed = [gestures.index(name) for name in lore.one_handed]
         self._mirrored_share = mirrored_share
         self._mirror = np.array([self._mirror_kind(kind) for kind in self.kinds])
-        columns = zip(*map(self._tabulate, takes), strict=True)
-        parts = [list(column) for column in columns]
+        parts = list(zip(*map(self._tabulate, takes), strict=True))
         sizes = [len(part) for part in parts[0]]
         self._raw, self._seen, self._kind, self._excused, self._idle, self._unrest = map(
             np.concatenate, parts
@@ -108,6 +105,11 @@ class Examples:
         excused[flip] = excused[flip][:, np.where(twins < 0, np.arange(len(twins)), twins)]
         kinds[jump | doubled], excused[jump | doubled] = len(self.kinds) - 1, False
         return Batch(described, kinds, excused, self._everyday[rows] | jump, rows)
+
+    def unseen(self) -> list[str]:
+        """The gestures of which there is not one window."""
+        counts = np.bincount(self._kind, minlength=len(self.gestures))
+        return [name for name, count in zip(self.gestures, counts, strict=False) if not count]
 
     def phases_of(self, gesture: int) -> list[int]:
         return [self.kinds.index(f"{phase} {self.gestures[gesture]}") for phase in _PHASES]
@@ -170,7 +172,7 @@ class Examples:
             kind[during(when.ready, when.until)] = index
             for name in set(self._lookalikes.get(label.label, ())) & set(self.gestures):
                 excused[during(when.start, when.end + 1), self.gestures.index(name)] = True
-        return raw, seen, kind, excused, idle, unrest(raw)
+        return raw, seen, kind, excused, idle, _unrest(raw)
 
     def _balanced(self, source: Ints) -> Floats:
         """Gestures weigh alike, a big collection little more than a small one, stillness little."""
@@ -196,7 +198,7 @@ def evenly(track: Track) -> tuple[Floats, Floats, Flags]:
     return t, raw, resampled(track.t, seen_parts(track.state).astype(np.float32), t) > 0.5
 
 
-def unrest(raw: Floats) -> Floats:
+def _unrest(raw: Floats) -> Floats:
     """For each sample, how many metres the busiest hand or foot spans in the second around it."""
     ends = uniform_filter1d(raw[:, 0:8:2] + raw[:, 1:8:2], 5, axis=0)
     span = maximum_filter1d(ends, RATE, axis=0) - minimum_filter1d(ends, RATE, axis=0)

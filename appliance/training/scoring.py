@@ -1,7 +1,7 @@
 """Counting hits, errors and false triggers."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from scipy.stats import chi2
@@ -94,13 +94,6 @@ class Score:
 
     def recalls(self) -> dict[str, float]:
         return {name: self.hits[name] / count for name, count in sorted(self.labels.items())}
-
-
-def score(events: Sequence[Gesture], labels: Sequence[Label], gestures: Collection[str]) -> Score:
-    """One recording's score. Labels of other movements are left out."""
-    result = Score()
-    result.add(events, [label for label in labels if label.label in gestures])
-    return result
 
 
 def commands(events: Iterable[Gesture], start: float, end: float) -> list[Gesture]:

@@ -58,6 +58,11 @@ def train(
     classifier = _fit_clips(method, clips) if named else {}
     office = synthetic.office_life(8, np.random.default_rng(0))
     examples = Examples([*takes, *office], gestures, _MIRRORED_SHARE)
+    if unseen := examples.unseen():
+        raise ApplianceError(
+            f"every span labelled {', '.join(unseen)} is too short, or lies under another label; "
+            "label the whole movement, once"
+        )
     rounds = min(_LEAST_ROUNDS + len(clips) // _LABELS_A_ROUND, FULL_ROUNDS)
     model = fit_detector(examples, rounds, progress)
     return replace(model, method=method, clip_classifier=classifier)

@@ -90,9 +90,12 @@ def test_teach_and_forget_keep_the_model_that_was_there(tmp_path):
 
 def test_mistakes_get_a_sentence(tmp_path):
     bare = saved(tmp_path / "bare.jsonl", recording_of(["wave"], labelled=False))
+    wave = recording_of(["wave"])
+    brief = saved(tmp_path / "brief.jsonl", replace(wave, frames=wave.frames[30:32]))
     output = tmp_path / "out.joblib"
     for arguments, message in [
         (["train", bare, "-o", output], "no labelled movement"),
+        (["train", brief, "-o", output], "too short"),
         (["evaluate", bare, "--clips"], "no labelled span"),
         (["replay", bare, "--model", bare], "not a gesture model"),
         (["forget", "wav", "-o", output], 'did you mean "wave"'),
