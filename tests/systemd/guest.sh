@@ -28,7 +28,7 @@ topic() { mosquitto_sub $(login) -C 1 -W 10 -t "appliance/lab/$1"; }
 # shellcheck disable=SC2046
 send() { mosquitto_pub $(login) -t "appliance/lab/device/$1/set" -m "$2"; }
 usb=$(dirname "$(grep -l 0403 /sys/bus/usb/devices/*/idVendor)")
-page() { python3 -c "import ssl, urllib.request as r; r.urlopen('https://localhost:8470/', context=ssl.create_default_context(cafile='$etc/page-certificate.pem'))"; }
+page() { python3 -c "import ssl, urllib.request as r; r.urlopen(r.Request('https://localhost:8470/', headers={'Authorization': 'Bearer $(cat $etc/page-token)'}), context=ssl.create_default_context(cafile='$etc/page-certificate.pem'))"; }
 
 echo "--- Install"
 must $install --name lab
