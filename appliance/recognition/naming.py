@@ -7,7 +7,6 @@ from appliance.recognition.model import Model
 from appliance.skeleton import Track, resampled
 
 _CLIP_SECONDS, _SHORTEST_CLIP, _PAUSE = 2.5, 0.7, 0.25
-_FORGET_AFTER = 5.0
 
 
 class Namer:
@@ -18,24 +17,18 @@ class Namer:
         self._clip = Clip
         self._classifier = restore(model.method, dict(model.clip_classifier))
         self._taught = set(model.taught)
-        self._recent: dict[int, Track] = {}
 
-    def remember(self, track: Track) -> None:
-        start = float(track.t[0])
-        self._recent = {
-            person: past
-            for person, past in self._recent.items()
-            if person == track.person or past.t[-1] > start - _FORGET_AFTER
-        }
-        if past := self._recent.get(track.person):
-            track = Track.joined([past.between(start - _CLIP_SECONDS, start), track])
-        self._recent[track.person] = track
-
-    def name(self, person: int, t: float, found: str) -> str:
+    def name(self, recent: Track, t: float, found: str) -> str:
         if found in self._taught:  # the paper's method was fitted before it was taught
             return found
-        movement = _since_rest(self._recent[person].between(t - _CLIP_SECONDS, t))
+        movement = _since_rest(recent.between(t - _CLIP_SECONDS, t))
         return str(self._classifier.predict([self._clip(movement)])[0])
+
+
+def with_past(track: Track, past: Track | None) -> Track:
+    """New samples, behind as much of the past as a clip can reach into."""
+    start = float(track.t[0])
+    return Track.joined([past.between(start - _CLIP_SECONDS, start), track]) if past else track
 
 
 def _since_rest(track: Track) -> Track:

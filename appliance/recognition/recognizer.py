@@ -12,7 +12,7 @@ from appliance.recognition.features import describe
 from appliance.recognition.history import History, Windows
 from appliance.recognition.limbs import LIMB_NAMES, TRUNK, hidden_parts, on_body
 from appliance.recognition.model import Model
-from appliance.recognition.naming import Namer
+from appliance.recognition.naming import Namer, with_past
 from appliance.skeleton import Flags, Floats, Track
 
 _FORGET_AFTER = 5.0  # seconds unseen
@@ -27,6 +27,7 @@ class _Person:
     detector: Detector
     history: History = field(default_factory=History)
     margins: Floats | None = None
+    recent: Track | None = None  # kept only for a namer
     noted_hidden: float = -math.inf
 
 
@@ -68,24 +69,28 @@ class Recognizer:
         if (person := self._people.get(track.person)) is None:
             person = self._people[track.person] = _Person(Detector(self._margin))
         if self._namer:
-            self._namer.remember(track)
+            person.recent = with_past(track, person.recent)
         events: list[Gesture | NearMiss] = []
         for windows in person.history.push(track):
             hidden = hidden_parts(windows.raw, windows.seen)
             margins = window_margins(self._model, on_body(windows.raw, hidden))
             person.margins = margins[-1]
             found = person.detector.push(windows.t, margins)
-            events += filter(None, (self._event(each, track.person) for each in found))
+            events += filter(
+                None, (self._event(each, track.person, person.recent) for each in found)
+            )
             if hidden[:, :2].any():
                 events += self._hidden_gestures(windows, hidden, margins, person, track.person)
         return events
 
-    def _event(self, found: Detection, person: int) -> Gesture | NearMiss | None:
+    def _event(
+        self, found: Detection, person: int, recent: Track | None
+    ) -> Gesture | NearMiss | None:
         name, confidence = self._model.gestures[found.gesture], self._model.confidence(found.margin)
         if not found.fired:
             return NearMiss(found.t, name, confidence, person, "not sure enough")
-        if self._namer:
-            name = self._namer.name(person, found.t, name)
+        if self._namer and recent:
+            name = self._namer.name(recent, found.t, name)
         return Gesture(found.t, name, confidence, person) if name in self._model.gestures else None
 
     def _hidden_gestures(
@@ -117,9 +122,8 @@ def is_moving(limbs: Floats) -> Flags:
 
 def window_margins(model: Model, limbs: Floats) -> Floats:
     moving = is_moving(limbs)
-    if moving.all() and len(limbs):
-        return model.margins(model.feature_map(describe(limbs)))
     margins = np.full((len(limbs), len(model.gestures)), NO_MOVEMENT, np.float32)
     if moving.any():
-        margins[moving] = window_margins(model, limbs[moving])
+        rows = slice(None) if moving.all() else moving  # a slice copies nothing
+        margins[rows] = model.margins(model.feature_map(describe(limbs[rows])))
     return margins

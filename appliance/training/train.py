@@ -68,9 +68,9 @@ def train(
     return replace(model, method=method, clip_classifier=classifier)
 
 
-def train_fourteen(public: Sequence[Take], progress: Progress = quietly) -> Model:
+def train_fourteen(public: Sequence[Take]) -> Model:
     """The shipped model's live detector, from takes under the corpus's labels."""
-    model = fit_detector(examples_of_fourteen(public), FULL_ROUNDS, progress)
+    model = fit_detector(examples_of_fourteen(public), FULL_ROUNDS)
     caution = np.array([_CAUTION.get(name, 0) for name in model.gestures], np.float32)
     return replace(model, svm=replace(model.svm, bias=model.svm.bias - caution))
 

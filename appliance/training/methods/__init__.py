@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from appliance.errors import ApplianceError
+from appliance.recognition.model import METHODS
 from appliance.training.methods.base import Clip, ClipClassifier
 
 __all__ = ["METHODS", "Clip", "ClipClassifier", "estimator", "restore"]
-
-METHODS = ("default", "kuo", "jiang")
 
 
 def estimator(method: str) -> ClipClassifier:
