@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, clone
 
-from appliance.skeleton import Flags, Ints
-from appliance.training.datasets import load
+from appliance.core.skeleton import Flags, Ints
+from appliance.training.data.datasets import load
 from appliance.training.methods import Clip
 from benchmarks import DATA
 from benchmarks._tables import share

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
-from appliance.mqtt.broker import MAX_AGE
+from appliance.mqtt.client import MAX_AGE
 
 if TYPE_CHECKING:
     from benchmarks.soak import Soak

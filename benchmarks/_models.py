@@ -3,9 +3,9 @@
 from functools import cache
 
 from appliance.recognition.model import Model, load_model, save_model
-from appliance.training import corpus
-from appliance.training.datasets import Take
-from appliance.training.train import train_fourteen
+from appliance.training.data import corpus
+from appliance.training.data.datasets import Take
+from appliance.training.fit.train import train_fourteen
 from benchmarks import CACHE, DATA
 
 

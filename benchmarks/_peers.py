@@ -9,8 +9,8 @@ from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from appliance.core.skeleton import Floats, Joint, bones, resampled
 from appliance.recognition.pose import facing
-from appliance.skeleton import Floats, Joint, bones, resampled
 from appliance.training.methods import Clip
 from benchmarks._clips import collection
 

@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from appliance.control.virtual import VirtualBoard
-from appliance.recording import encode
-from appliance.skeleton import Frame
-from appliance.training.views import Viewpoint, simulate
+from appliance.core.skeleton import Frame
+from appliance.recordings.file import encode
+from appliance.simulation.board import VirtualBoard
+from appliance.simulation.views import Viewpoint, simulate
 from tests.support.mosquitto import Mosquitto
 from tests.support.room import acting, furniture
 

@@ -6,19 +6,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from appliance.events import Gesture
+from appliance.core.events import Gesture
+from appliance.core.skeleton import Floats
 from appliance.fusion import Fusion
-from appliance.pipeline import Pipeline
 from appliance.recognition.detector import DEFAULT_SENSITIVITY, Detector, threshold
 from appliance.recognition.features import describe
-from appliance.recognition.history import History
 from appliance.recognition.limbs import hidden_parts, on_body
 from appliance.recognition.model import Model
+from appliance.recognition.pipeline import Pipeline
 from appliance.recognition.recognizer import NO_MOVEMENT, Recognizer, is_moving
-from appliance.skeleton import Floats
-from appliance.training import corpus
-from appliance.training.datasets import Take
-from appliance.training.scoring import Score, commands, reach
+from appliance.recognition.windows import History
+from appliance.training.data import corpus
+from appliance.training.data.datasets import Take
+from appliance.training.score.scoring import Score, commands, reach
 
 Seen = Iterable[tuple[Take, list[Gesture]]]
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from appliance.core.skeleton import Body, Floats, Frame, Track
 from appliance.fusion import Fusion
 from appliance.fusion.basis import body_frame
 from appliance.fusion.geometry import Pose
-from appliance.skeleton import Body, Floats, Frame, Track
-from appliance.training import datasets
+from appliance.training.data import datasets
 
 FRONT, SIDE = "front", "side"
 

@@ -11,8 +11,8 @@ import psutil
 from appliance.cameras.base import Camera
 from appliance.cameras.kinect import KinectCamera, KinectSettings
 from appliance.cameras.video import VideoCamera, VideoSettings
-from appliance.skeleton import Floats, Frame
-from appliance.vision.weights import fetch_weights
+from appliance.core.skeleton import Floats, Frame
+from appliance.vision.colour.weights import fetch_weights
 from benchmarks import DATA
 from benchmarks._tables import print_table
 from tests.support.depth_room import Room, fakenect_environment, load_clip, write_dump

@@ -11,16 +11,16 @@ from hashlib import sha256
 import joblib
 import numpy as np
 
+from appliance.core.skeleton import TRACKED, Floats, Frame, Joint
 from appliance.fusion import Fusion
-from appliance.pipeline import Pipeline
 from appliance.recognition.model import Model
+from appliance.recognition.pipeline import Pipeline
 from appliance.recognition.recognizer import Recognizer
-from appliance.skeleton import TRACKED, Floats, Frame, Joint
-from appliance.training.corpus import GESTURES, load_corpus
-from appliance.training.datasets import Take
-from appliance.training.scoring import Score
-from appliance.vision.depth_tracker import DepthTracker
-from appliance.vision.weights import fetch_weights
+from appliance.training.data.corpus import GESTURES, load_corpus
+from appliance.training.data.datasets import Take
+from appliance.training.score.scoring import Score
+from appliance.vision.colour.weights import fetch_weights
+from appliance.vision.depth.tracker import DepthTracker
 from benchmarks import CACHE, DATA, ROOT
 from benchmarks._models import model_without
 from benchmarks._tables import print_table, share

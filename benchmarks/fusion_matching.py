@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from appliance.core.skeleton import Floats, Joint
 from appliance.fusion import Fusion
 from appliance.fusion.geometry import Pose
-from appliance.skeleton import Floats, Joint
-from appliance.training.views import Viewpoint, camera_pose, seen_from
+from appliance.simulation.views import Viewpoint, camera_pose, seen_from
 from benchmarks import DATA
 from benchmarks._tables import print_table
 from benchmarks._two_kinects import FRONT, SIDE, Scene, crowd, load_scenes, strangers, verdicts

@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from appliance.core.skeleton import Frame
 from appliance.fusion import Fusion
 from appliance.fusion.blending import NO_WEIGHTS, Weights
-from appliance.pipeline import Pipeline
 from appliance.recognition.model import Model
+from appliance.recognition.pipeline import Pipeline
 from appliance.recognition.recognizer import Recognizer
-from appliance.recording import Label
-from appliance.skeleton import Frame
-from appliance.training import corpus
-from appliance.training.datasets import Take
-from appliance.training.scoring import Score, commands
-from appliance.training.views import simulate, three_cameras
+from appliance.recordings.file import Label
+from appliance.simulation.views import simulate, three_cameras
+from appliance.training.data import corpus
+from appliance.training.data.datasets import Take
+from appliance.training.score.scoring import Score, commands
 from benchmarks import DATA
 from benchmarks._models import model_without, public_takes
 from benchmarks._tables import print_table, share

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from appliance.core.skeleton import Frame, Track
 from appliance.fusion import Fusion
-from appliance.skeleton import Frame, Track
-from appliance.training import datasets
-from appliance.training.views import Viewpoint, simulate
+from appliance.simulation.views import Viewpoint, simulate
+from appliance.training.data import datasets
 from benchmarks import DATA
 from benchmarks._tables import print_table
 

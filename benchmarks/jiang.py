@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from appliance.skeleton import Joint
+from appliance.core.skeleton import Joint
 from appliance.training.methods.jiang import JiangClassifier, posture_sequences
 from appliance.training.methods.jiang.postures import INFORMATIVE_SHARE, entropies, leading
 from benchmarks._clips import ACTION_SETS, Collection, Outcome, Split, collection, outcome

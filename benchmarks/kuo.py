@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from appliance.recording import Label, Recording
-from appliance.skeleton import Track
+from appliance.core.skeleton import Track
+from appliance.recordings.file import Label, Recording
+from appliance.simulation.views import simulate, three_cameras
+from appliance.training.data.takes import clips_in, takes_in
 from appliance.training.methods import Clip, estimator
 from appliance.training.methods.kuo import KuoClassifier
-from appliance.training.takes import clips_in, takes_in
-from appliance.training.views import simulate, three_cameras
 from benchmarks._clips import KUO_TEN, Collection, Outcome, collection, outcome
 from benchmarks._peers import peers
 from benchmarks._plots import draw_confusions

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from appliance.daemon import Daemon
-from appliance.service.tuning import tune_the_interpreter
+from appliance.daemon.loop import Daemon
+from appliance.daemon.tuning import tune_the_interpreter
 from benchmarks._room import FRAME_GAP, bench, filmed, payloads
 from benchmarks._tables import print_table
 from tests.support.command import write_config

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from appliance.core.skeleton import NOT_TRACKED, OTHER_SIDE, Floats, Joint, bones, from_bones
 from appliance.recognition.pose import mirrored
-from appliance.skeleton import NOT_TRACKED, OTHER_SIDE, Floats, Joint, bones, from_bones
-from appliance.training import corpus
-from appliance.training.datasets import Take
-from appliance.training.scoring import Score
+from appliance.training.data import corpus
+from appliance.training.data.datasets import Take
+from appliance.training.score.scoring import Score
 from benchmarks._models import model_without, public_takes
 from benchmarks._streams import Tally, seen_by, tally, through_pipeline, watch
 from benchmarks._tables import print_table, share

@@ -6,10 +6,10 @@ import numpy as np
 from aeon.classification.convolution_based import MiniRocketClassifier
 from sklearn.linear_model import RidgeClassifier
 
+from appliance.core.skeleton import Floats
 from appliance.recognition.limbs import VECTOR_COUNT
-from appliance.skeleton import Floats
-from appliance.training import corpus
-from appliance.training.train import examples_of_fourteen
+from appliance.training.data import corpus
+from appliance.training.fit.train import examples_of_fourteen
 from benchmarks._models import model_without, public_takes
 from benchmarks._streams import Tally, Watched, seen_by, tally, watch
 from benchmarks._tables import print_table, share

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from appliance.training import corpus
-from appliance.training.scoring import Score
+from appliance.training.data import corpus
+from appliance.training.score.scoring import Score
 from benchmarks._models import model_without, public_takes
 from benchmarks._streams import through_pipeline
 from benchmarks._tables import print_table, share

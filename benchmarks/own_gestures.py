@@ -7,9 +7,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from appliance.recording import write_recording
-from appliance.training import corpus
-from appliance.training.datasets import load
+from appliance.recordings.file import write_recording
+from appliance.training.data import corpus
+from appliance.training.data.datasets import load
 from benchmarks import DATA
 from benchmarks._tables import print_table, share
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import psutil
 
-from appliance.mqtt.session import Session
+from appliance.mqtt.connection import Connection
 from appliance.mqtt.settings import MqttSettings
 from benchmarks._room import CAMERAS, FRAME_GAP, bench, filmed, stream
 from benchmarks._tables import print_table
@@ -32,7 +32,7 @@ def main() -> None:
         wait_for(lambda: all(health(heard, name) for name in ROOMS), seconds=300)
         before = cpu_seconds()
         # With no thread of its own it writes at once, and so leaves the cores to the rooms.
-        cameras = Session(MqttSettings(host="127.0.0.1", port=broker.port), "cameras", print)
+        cameras = Connection(MqttSettings(host="127.0.0.1", port=broker.port), "cameras", print)
         cameras.open()
         seconds = stream(cameras.client.publish, ROOMS, take, PUNCHES)
         cameras.close(goodbye=True)

@@ -17,10 +17,10 @@ from typing import Any
 
 import psutil
 
-from appliance.daemon import Daemon
-from appliance.events import Gesture
-from appliance.service.tuning import tune_the_interpreter
-from appliance.skeleton import Frame
+from appliance.core.events import Gesture
+from appliance.core.skeleton import Frame
+from appliance.daemon.loop import Daemon
+from appliance.daemon.tuning import tune_the_interpreter
 from benchmarks._faults import FAULTS
 from benchmarks._room import FRAME_GAP, VIEWS, Bench, bench, filmed
 from benchmarks._tables import print_table

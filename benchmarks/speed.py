@@ -12,16 +12,16 @@ import psutil
 from aeon.classification.convolution_based import MiniRocketClassifier
 from threadpoolctl import threadpool_limits
 
+from appliance.core.resources import SHIPPED_MODEL
+from appliance.core.skeleton import Floats, Track
 from appliance.fusion import Fusion
-from appliance.pipeline import Pipeline
 from appliance.recognition.features import WINDOW
 from appliance.recognition.model import load_model
+from appliance.recognition.pipeline import Pipeline
 from appliance.recognition.recognizer import Recognizer
-from appliance.recording import Recording, write_recording
-from appliance.resources import SHIPPED_MODEL
-from appliance.skeleton import Floats, Track
-from appliance.training.datasets import load
-from appliance.training.views import Viewpoint, simulate
+from appliance.recordings.file import Recording, write_recording
+from appliance.simulation.views import Viewpoint, simulate
+from appliance.training.data.datasets import load
 from benchmarks import DATA
 from benchmarks._tables import print_table
 

@@ -4,12 +4,12 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
 from appliance.recognition.model import Model
-from appliance.training import corpus
-from appliance.training.datasets import Take
-from appliance.training.scoring import Score, commands
-from appliance.training.teach import teach
+from appliance.training.data import corpus
+from appliance.training.data.datasets import Take
+from appliance.training.score.scoring import Score, commands
+from appliance.training.teach.teaching import teach
 from benchmarks._models import model_without, public_takes
 from benchmarks._streams import Watched, seen_by, tally, through_pipeline, watch
 from benchmarks._tables import print_table, share

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from appliance.recognition.detector import DEFAULT_SENSITIVITY
-from appliance.training import corpus
+from appliance.training.data import corpus
 from benchmarks._models import model_without, public_takes
 from benchmarks._streams import seen_by, tally, watch
 from benchmarks._tables import print_table, share

@@ -5,14 +5,14 @@ from pathlib import Path
 import cv2
 
 from appliance.cameras.video import VideoSettings
+from appliance.core.resources import SHIPPED_MODEL
+from appliance.core.skeleton import Frame
 from appliance.fusion import Fusion
-from appliance.pipeline import Pipeline
 from appliance.recognition.model import load_model
+from appliance.recognition.pipeline import Pipeline
 from appliance.recognition.recognizer import Recognizer
-from appliance.resources import SHIPPED_MODEL
-from appliance.skeleton import Frame
-from appliance.vision.video_tracker import VideoTracker
-from appliance.vision.weights import fetch_weights
+from appliance.vision.colour.tracker import VideoTracker
+from appliance.vision.colour.weights import fetch_weights
 from benchmarks import DATA
 from benchmarks._tables import print_table
 

@@ -28,11 +28,11 @@ IMPORTS = {name: set(imports_of(path)) for name, path in MODULES.items()}
 
 def test_imports_run_one_way():
     order = list(graphlib.TopologicalSorter(IMPORTS).static_order())
-    assert order.index("appliance.skeleton") < order.index("appliance.daemon")
+    assert order.index("appliance.core.skeleton") < order.index("appliance.daemon.loop")
 
 
 @pytest.mark.parametrize(
-    "part", ["appliance.fusion", "appliance.recognition", "appliance.control.rules"]
+    "part", ["appliance.fusion", "appliance.recognition", "appliance.rules.rules"]
 )
 def test_the_pipeline_reads_no_clock_and_opens_no_connection(part):
     used = {each for name in IMPORTS if name.startswith(part) for each in IMPORTS[name]}
@@ -41,7 +41,7 @@ def test_the_pipeline_reads_no_clock_and_opens_no_connection(part):
 
 
 def test_the_daemon_starts_without_the_heavy_libraries():
-    script = "import sys, appliance.serving; print(*sys.modules)"
+    script = "import sys, appliance.daemon.serving; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "appliance.daemon" in loaded
+    assert "appliance.daemon.loop" in loaded
     assert {"appliance.training", "sklearn", "scipy", "cv2"}.isdisjoint(loaded)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from appliance.recording import write_recording
+from appliance.recordings.file import write_recording
 from tests.support.command import Command
 from tests.support.movement import recording_of
 
@@ -34,7 +34,7 @@ def test_an_installed_copy_has_its_model_firmware_and_demo(tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(os.environ, "PYTHONPATH", str(site))
 
-    show = "from appliance.resources import BUNDLED; print(BUNDLED)"
+    show = "from appliance.core.resources import BUNDLED; print(BUNDLED)"
     bundled = Path(subprocess.check_output([sys.executable, "-c", show], text=True).strip())
     assert bundled.is_relative_to(site)
     assert list(bundled.glob("firmware/**/*.ino"))

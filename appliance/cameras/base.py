@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from appliance.skeleton import Frame
+from appliance.core.skeleton import Frame
 
 # Called from any thread, and never blocks. A frame's t is on the source's own clock.
 FrameSink = Callable[[Frame], None]

@@ -12,8 +12,8 @@ from appliance.cameras.kinect_settings import KinectSettings
 from appliance.cameras.kinect_usb import UsbKinect, libusb_index, list_kinects
 from appliance.cameras.worker import Shot
 from appliance.cameras.worker_feed import Feed
-from appliance.errors import ApplianceError
-from appliance.vision.weights import ensure_weights
+from appliance.core.errors import ApplianceError
+from appliance.vision.colour.weights import ensure_weights
 
 _CAMERA_ONLY = 0x02  # neither motor nor microphones
 _RESOLUTION_MEDIUM, _DEPTH_11BIT = 1, 0
@@ -36,7 +36,7 @@ def shots(settings: KinectSettings) -> Generator[Shot | str]:
     try:
         weights = yield from ensure_weights()
         # Only now, so that waiting for an absent Kinect takes little memory.
-        from appliance.vision.depth_tracker import DepthTracker
+        from appliance.vision.depth.tracker import DepthTracker
 
         tracker = DepthTracker(weights)
     except BaseException:

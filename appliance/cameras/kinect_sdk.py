@@ -12,8 +12,8 @@ import numpy as np
 
 from appliance.cameras.kinect_settings import KinectSettings
 from appliance.cameras.worker import Shot
-from appliance.errors import ApplianceError
-from appliance.skeleton import JOINT_COUNT, Body
+from appliance.core.errors import ApplianceError
+from appliance.core.skeleton import JOINT_COUNT, Body
 
 # The two calling conventions differ only on 32-bit Windows. Elsewhere, tests load a stand-in.
 if sys.platform == "win32":

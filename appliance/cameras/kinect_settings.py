@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import StringConstraints, model_validator
 
-from appliance.settings import Settings
+from appliance.core.settings import Settings
 
 _Identifier = Annotated[
     str, StringConstraints(strip_whitespace=True, to_upper=True, min_length=1, max_length=200)

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 
 from appliance.cameras.rig import MAX_WAIT, Rig
 from appliance.cameras.settings import CameraSettings
-from appliance.errors import ApplianceError
-from appliance.names import suggestion
-from appliance.skeleton import Frame
+from appliance.core.errors import ApplianceError
+from appliance.core.names import suggestion
+from appliance.core.skeleton import Frame
 
 _TICK = 0.2
 
@@ -32,8 +32,8 @@ class Live:
     """Inside `running`, `frames` yields them as they come. Cameras' problems are logged."""
 
     def __init__(self, cameras: Mapping[str, CameraSettings]) -> None:
-        self._bell = threading.Event()
-        self.rig = Rig(self._bell)
+        self._wakeup = threading.Event()
+        self.rig = Rig(self._wakeup)
         self._start = self.rig.configure(cameras)
 
     @contextmanager
@@ -47,8 +47,8 @@ class Live:
     def frames(self, until: Callable[[], bool]) -> Iterator[Frame]:
         next_look = 0.0
         while not until():
-            self._bell.wait(_TICK)
-            self._bell.clear()
+            self._wakeup.wait(_TICK)
+            self._wakeup.clear()
             yield from self.rig.take()
             if (now := time.monotonic()) >= next_look:
                 next_look = now + _TICK

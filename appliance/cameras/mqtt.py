@@ -4,10 +4,10 @@ import logging
 from typing import Literal
 
 from appliance.cameras.base import CameraStatus, FrameSink
-from appliance.errors import ApplianceError
-from appliance.recording import decode_frame
-from appliance.settings import Settings
-from appliance.skeleton import Frame
+from appliance.core.errors import ApplianceError
+from appliance.core.settings import Settings
+from appliance.core.skeleton import Frame
+from appliance.recordings.file import decode_frame
 
 log = logging.getLogger(__name__)
 

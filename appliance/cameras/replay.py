@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Literal
 
 from appliance.cameras.base import CameraStatus, FrameSink
-from appliance.errors import ApplianceError
-from appliance.names import suggestion
-from appliance.recording import read_frames
-from appliance.settings import Settings
-from appliance.skeleton import Frame
+from appliance.core.errors import ApplianceError
+from appliance.core.names import suggestion
+from appliance.core.settings import Settings
+from appliance.core.skeleton import Frame
+from appliance.recordings.file import read_frames
 
 EMPTY_INTERVAL = 0.1  # seconds between frames of the empty room that follows the recording
 LOOP_GAP = 2.0  # seconds of it between two rounds, so that the jump back is no movement

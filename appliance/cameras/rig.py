@@ -18,9 +18,9 @@ from appliance.cameras.replay import ReplayCamera
 from appliance.cameras.settings import CameraSettings
 from appliance.cameras.simulated import Scene, SimulatedCamera
 from appliance.cameras.video import VideoCamera
+from appliance.core.inbox import Inbox
+from appliance.core.skeleton import Frame
 from appliance.fusion.clock import SenderClock
-from appliance.service.inbox import Inbox
-from appliance.skeleton import Frame
 
 log = logging.getLogger(__name__)
 
@@ -44,13 +44,15 @@ class _Slot:
 
 
 class Rig:
-    """One thread takes the frames and reads the status. `bell` is set when frames wait."""
+    """One thread takes the frames and reads the status. `wakeup` is set when frames wait."""
 
-    def __init__(self, bell: threading.Event, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self, wakeup: threading.Event, clock: Callable[[], float] = time.monotonic
+    ) -> None:
         self.scene: Scene | None = None
         self.earliest_arrival = math.inf  # of the frames last taken
         self._clock = clock
-        self._inbox: Inbox[tuple[float, Frame]] = Inbox(MAX_WAITING, bell)
+        self._inbox: Inbox[tuple[float, Frame]] = Inbox(MAX_WAITING, wakeup)
         self._slots: dict[str, _Slot] = {}
 
     def configure(self, cameras: Mapping[str, CameraSettings]) -> Callable[[], None]:

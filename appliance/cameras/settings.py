@@ -9,8 +9,8 @@ from appliance.cameras.kinect import KinectSettings
 from appliance.cameras.mqtt import MqttCameraSettings
 from appliance.cameras.replay import ReplaySettings, recorded_camera
 from appliance.cameras.video import VideoSettings
-from appliance.errors import ApplianceError
-from appliance.settings import Settings
+from appliance.core.errors import ApplianceError
+from appliance.core.settings import Settings
 
 
 class SimulatedSettings(Settings):

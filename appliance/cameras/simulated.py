@@ -10,9 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from appliance.cameras.base import CameraStatus, FrameSink
-from appliance.figure import FPS, perform
-from appliance.fusion.geometry import Pose
-from appliance.skeleton import (
+from appliance.core.skeleton import (
     ALL_TRACKED,
     INFERRED,
     JOINT_COUNT,
@@ -23,6 +21,8 @@ from appliance.skeleton import (
     Track,
     resampled,
 )
+from appliance.fusion.geometry import Pose
+from appliance.simulation.figure import FPS, perform
 
 STANDING = "standing"
 SCRIPT = (

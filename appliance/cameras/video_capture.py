@@ -11,9 +11,9 @@ import numpy as np
 from appliance.cameras.video_settings import VideoSettings
 from appliance.cameras.worker import Shot
 from appliance.cameras.worker_feed import Feed, Image
-from appliance.errors import ApplianceError
-from appliance.vision.video_tracker import VideoTracker
-from appliance.vision.weights import ensure_weights
+from appliance.core.errors import ApplianceError
+from appliance.vision.colour.tracker import VideoTracker
+from appliance.vision.colour.weights import ensure_weights
 
 _TIMEOUT_SECONDS = 6
 _USUAL_RATE = 30.0

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, SecretStr, model_validator
 
-from appliance.settings import Settings
+from appliance.core.settings import Settings
 
 
 def _webcam(device: object) -> int | str:

@@ -12,7 +12,7 @@ from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import IO
 
 from appliance.cameras.base import CameraStatus, FrameSink
-from appliance.skeleton import Body, Frame
+from appliance.core.skeleton import Body, Frame
 
 STOP_SECONDS = 2.0  # for a worker to close its device
 _FIRST_FRAME_SECONDS = 300.0  # the first run may have to download the pose weights

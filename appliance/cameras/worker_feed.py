@@ -8,8 +8,8 @@ from typing import Any, Protocol
 from numpy.typing import NDArray
 
 from appliance.cameras.worker import Shot
-from appliance.errors import ApplianceError
-from appliance.skeleton import Body
+from appliance.core.errors import ApplianceError
+from appliance.core.skeleton import Body
 
 Image = NDArray[Any]
 

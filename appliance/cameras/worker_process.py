@@ -10,7 +10,7 @@ from contextlib import closing
 from typing import BinaryIO
 
 from appliance.cameras.worker import STOP_SECONDS, Job, Shot
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 1.0, 30.0  # between looks for a camera that is not there
 

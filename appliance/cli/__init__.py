@@ -8,7 +8,7 @@ import pkgutil
 
 import click
 
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
 
 
 class _LazyCommands(click.Group):

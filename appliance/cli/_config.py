@@ -6,7 +6,7 @@ import click
 
 
 def _default() -> Path:
-    from appliance.config import default_path
+    from appliance.config.file import default_path
 
     return default_path()
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from appliance.core.storage import replacing
 from appliance.recognition.model import Model, save_model
-from appliance.storage import replacing
 
 
 def save_keeping_old(model: Model, path: Path) -> None:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from appliance.core.resources import SHIPPED_MODEL
 from appliance.recognition.detector import DEFAULT_SENSITIVITY
-from appliance.resources import SHIPPED_MODEL
 
 EXISTING = click.Path(exists=True, path_type=Path)
 _FILE = click.Path(dir_okay=False, path_type=Path)

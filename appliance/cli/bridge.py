@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from appliance.cli._config import config_option
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
 
 
 @click.command()
@@ -16,12 +16,12 @@ def command(cameras: tuple[str, ...], config_path: Path) -> None:
     of the same names, with source = "mqtt".
     """
     from appliance.cameras.live import Live, chosen
-    from appliance.config import load_without_model
-    from appliance.mqtt.broker import Broker
+    from appliance.config.file import load_without_model
+    from appliance.daemon.logs import logging_to_stderr
+    from appliance.daemon.signals import STOP, Signal
+    from appliance.mqtt.client import MqttClient
     from appliance.mqtt.topics import Topics
-    from appliance.recording import encode
-    from appliance.service.logs import logging_to_stderr
-    from appliance.service.signals import STOP, Signal
+    from appliance.recordings.file import encode
 
     stop, config = Signal(*STOP), load_without_model(config_path)
     if config.mqtt is None:
@@ -30,7 +30,7 @@ def command(cameras: tuple[str, ...], config_path: Path) -> None:
     if not local:
         raise ApplianceError('a camera with source = "mqtt" is on the broker already; name another')
     topics, live = Topics(config.name), Live(local)
-    broker = Broker(config.mqtt, lambda message: None)
+    broker = MqttClient(config.mqtt, lambda message: None)
     for name in local:
         click.echo(f"Sending {name} to {topics.frames(name)}. Ctrl-C stops.", err=True)
     with logging_to_stderr(), broker, live.running():

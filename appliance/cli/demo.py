@@ -10,6 +10,6 @@ import click
 )
 def command(port: int) -> None:
     """Run the whole appliance with no hardware."""
-    from appliance.demo import run_demo
+    from appliance.daemon.demo import run_demo
 
     run_demo(port, click.echo)

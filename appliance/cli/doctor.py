@@ -18,8 +18,8 @@ def command(config_path: Path) -> None:
 
     It moves nothing, and may be run while the daemon runs.
     """
-    from appliance import config
-    from appliance.doctor import examine
+    from appliance.config import file as config
+    from appliance.daemon.doctor import examine
 
     if config_path.absolute() == config.INSTALLED:
         _become_the_service(config_path.parent)

@@ -28,13 +28,13 @@ def command(
 ) -> None:
     """Score a model on labelled recordings, in files or folders."""
     from appliance.cli._progress import progress
-    from appliance.recognition.model import load_model
-    from appliance.recording import find_recordings, read_recording
-    from appliance.training import evaluation, summary
+    from appliance.config.models import open_model
+    from appliance.recordings.file import find_recordings, read_recording
+    from appliance.training.score import evaluation, summary
 
     if report:
-        from appliance.training import report as pages
-    model = load_model(model_path)
+        from appliance.training.score import report as pages
+    model = open_model(model_path)
     recordings = map(read_recording, progress(find_recordings(paths), "Scoring"))
     if clips:
         confusion, unknown = evaluation.score_clips(model, recordings)

@@ -17,8 +17,8 @@ def command(boards: tuple[str, ...], config_path: Path, port: str | None) -> Non
 
     With no BOARD, every board in the config gets it.
     """
-    from appliance.control.firmware import compile_sketch, upload
-    from appliance.control.ports import PortFinder, check_firmware, open_port
+    from appliance.devices.arduino.firmware import compile_sketch, upload
+    from appliance.devices.arduino.ports import PortFinder, check_firmware, open_port
 
     if port and boards:
         raise click.UsageError("give --port, or a config's boards, but not both")
@@ -38,9 +38,9 @@ def command(boards: tuple[str, ...], config_path: Path, port: str | None) -> Non
 
 
 def _ports(names: tuple[str, ...], path: Path) -> list[str]:
-    from appliance import config
-    from appliance.errors import ApplianceError
-    from appliance.names import suggestion
+    from appliance.config import file as config
+    from appliance.core.errors import ApplianceError
+    from appliance.core.names import suggestion
 
     boards = config.load_without_model(path).boards
     if not boards:

@@ -4,7 +4,7 @@ import click
 
 from appliance.cli._models import save_keeping_old
 from appliance.cli._options import model_option, output_option
-from appliance.recognition.model import load_model
+from appliance.config.models import open_model
 
 
 @click.command()
@@ -13,7 +13,7 @@ from appliance.recognition.model import load_model
 @output_option
 def command(names: tuple[str, ...], model_path: Path, output: Path) -> None:
     """Remove gestures from a model."""
-    model = load_model(model_path)
+    model = open_model(model_path)
     for name in names:
         model = model.without(name)
     save_keeping_old(model, output)

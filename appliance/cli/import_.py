@@ -9,11 +9,11 @@ import click
 
 from appliance.cli._options import EXISTING
 from appliance.cli._progress import progress
-from appliance.errors import ApplianceError
-from appliance.importers.convert import Conversion, conversions
-from appliance.importers.files import files_in
-from appliance.importers.table import LENGTH_UNITS, TIME_UNITS, Options
-from appliance.recording import SUFFIXES, Label, write_recording
+from appliance.core.errors import ApplianceError
+from appliance.recordings.file import SUFFIXES, Label, write_recording
+from appliance.recordings.importers.convert import Conversion, conversions
+from appliance.recordings.importers.files import files_in
+from appliance.recordings.importers.table import LENGTH_UNITS, TIME_UNITS, Options
 
 
 def _axes(_context: click.Context, _option: click.Parameter, text: str) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
 
 if TYPE_CHECKING:
     from rich.console import Group
@@ -34,14 +34,14 @@ def command(config: Path | None, once: bool, as_json: bool, **given: Any) -> Non
     from rich.console import Console
     from rich.live import Live
 
-    from appliance.mqtt.broker import Broker
+    from appliance.daemon.signals import STOP, Signal
+    from appliance.mqtt.client import MqttClient
+    from appliance.mqtt.connection import check_login
     from appliance.mqtt.overview import COLUMNS, FILTERS, Overview
-    from appliance.mqtt.session import check_login
-    from appliance.service.signals import STOP, Signal
 
     settings, overview, console = _settings(config, given), Overview(), Console()
     check_login(settings)
-    stop, broker = Signal(*STOP), Broker(settings, overview.hear)
+    stop, broker = Signal(*STOP), MqttClient(settings, overview.hear)
     broker.subscribe(FILTERS)
 
     def watch(show: Callable[[], None]) -> None:
@@ -85,7 +85,7 @@ def _settings(config: Path | None, given: dict[str, Any]) -> "MqttSettings":
 
     table: dict[str, Any] = {}
     if config:
-        from appliance.config import load_without_model
+        from appliance.config.file import load_without_model
 
         if (mqtt := load_without_model(config).mqtt) is None:
             raise ApplianceError(f"{config} names no broker; add an [mqtt] table, or use --host")

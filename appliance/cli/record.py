@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from appliance.cli._config import config_option
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
 
 
 @click.command()
@@ -25,12 +25,12 @@ def command(
     import logging
     from collections import Counter
 
-    from appliance.capture import capture
-    from appliance.config import load_without_model
-    from appliance.recording import SUFFIXES, Header, write_lines
-    from appliance.service.logs import logging_to_stderr
-    from appliance.service.signals import STOP, Signal
-    from appliance.skeleton import Frame
+    from appliance.config.file import load_without_model
+    from appliance.core.skeleton import Frame
+    from appliance.daemon.capture import capture
+    from appliance.daemon.logs import logging_to_stderr
+    from appliance.daemon.signals import STOP, Signal
+    from appliance.recordings.file import SUFFIXES, Header, write_lines
 
     if not file.name.lower().endswith(SUFFIXES):
         raise ApplianceError(f"{file} is no name for a recording; end it in .jsonl or .jsonl.gz")

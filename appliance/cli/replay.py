@@ -13,13 +13,13 @@ from appliance.cli._options import EXISTING, model_option, sensitivity_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a gesture.")
 def command(files: tuple[Path, ...], model_path: Path, sensitivity: float, as_json: bool) -> None:
     """Print the gestures in recordings, at full speed. Touches no device."""
+    from appliance.config.models import open_model
     from appliance.fusion import Fusion
-    from appliance.pipeline import Pipeline
-    from appliance.recognition.model import load_model
+    from appliance.recognition.pipeline import Pipeline
     from appliance.recognition.recognizer import Recognizer
-    from appliance.recording import find_recordings, read_frames
+    from appliance.recordings.file import find_recordings, read_frames
 
-    model = load_model(model_path)
+    model = open_model(model_path)
     found = False
     for path in find_recordings(files):
         for event in Pipeline(Fusion(), Recognizer(model, sensitivity)).run(read_frames(path)):

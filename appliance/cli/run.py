@@ -14,10 +14,10 @@ class _BadConfig(click.ClickException):
 @click.option("--check", is_flag=True, help="Only check the config and its model.")
 def command(config_path: Path, check: bool) -> None:
     """Run the daemon. SIGHUP reloads the config and the model."""
-    from appliance.config import load
-    from appliance.config_errors import ConfigError
-    from appliance.service.logs import logging_to_stderr
-    from appliance.serving import serve
+    from appliance.config.errors import ConfigError
+    from appliance.config.file import load
+    from appliance.daemon.logs import logging_to_stderr
+    from appliance.daemon.serving import serve
 
     try:
         if check:

@@ -5,7 +5,7 @@ import click
 from appliance.cli._config import config_option
 from appliance.cli._models import save_keeping_old
 from appliance.cli._options import EXISTING, model_option, output_option
-from appliance.recording import Recording, find_recordings, read_recording
+from appliance.recordings.file import Recording, find_recordings, read_recording
 
 _LIVE_SECONDS = 25
 
@@ -24,11 +24,11 @@ def command(
     With no file, records them now from the cameras in --config. With the name "none", the
     recording shows a false trigger, and is learned as not a gesture.
     """
-    from appliance.recognition.model import load_model
-    from appliance.training.takes import NO_GESTURE, check_name
-    from appliance.training.teach import teach, teach_not_a_gesture
+    from appliance.config.models import open_model
+    from appliance.training.data.takes import NO_GESTURE, check_name
+    from appliance.training.teach.teaching import teach, teach_not_a_gesture
 
-    model = load_model(model_path)
+    model = open_model(model_path)
     is_gesture = name.casefold() != NO_GESTURE
     if is_gesture:
         check_name(name)
@@ -49,9 +49,9 @@ def command(
 def _record(config_path: Path) -> Recording:
     import logging
 
-    from appliance.capture import capture
-    from appliance.config import load_without_model
-    from appliance.service.logs import logging_to_stderr
+    from appliance.config.file import load_without_model
+    from appliance.daemon.capture import capture
+    from appliance.daemon.logs import logging_to_stderr
 
     prompt = f"Recording for {_LIVE_SECONDS} s. Make the movement five times, resting after each."
     with logging_to_stderr(logging.WARNING):

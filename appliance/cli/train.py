@@ -20,8 +20,8 @@ from appliance.recognition.model import METHODS
 def command(paths: tuple[Path, ...], method: str, output: Path) -> None:
     """Make a model from labelled recordings, in files or folders."""
     from appliance.cli._progress import progress
-    from appliance.recording import find_recordings, read_recording
-    from appliance.training.train import train
+    from appliance.recordings.file import find_recordings, read_recording
+    from appliance.training.fit.train import train
 
     recordings = map(read_recording, progress(find_recordings(paths), "Reading"))
     save_keeping_old(train(recordings, method, progress), output)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from appliance.skeleton import JOINT_COUNT, OTHER_SIDE, TRACKED, Floats, Joint, unit
+from appliance.core.skeleton import JOINT_COUNT, OTHER_SIDE, TRACKED, Floats, Joint, unit
 
 # By joint state. Any view that tracks a joint must outweigh all that guess it.
 _TRUST = np.array([0, 0.0005, 1], np.float32)

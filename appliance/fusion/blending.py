@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from appliance.core.skeleton import JOINT_COUNT, Floats, States
 from appliance.fusion.basis import READING_JOINTS, READING_SIGNS, Trust, body_frame, trust_in
 from appliance.fusion.geometry import Pose, nearest_rotation
 from appliance.fusion.sightings import MAX_CAMERAS, Sighting
 from appliance.fusion.snapshot import Snapshot
-from appliance.skeleton import JOINT_COUNT, Floats, States
 
 Sample = tuple[float, Floats, States]
 

@@ -10,11 +10,11 @@ from typing import Annotated, Any, Literal
 import msgspec
 import numpy as np
 
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
+from appliance.core.skeleton import OTHER_SIDE, Floats, Joint, unit
 from appliance.fusion.geometry import UP, Pose, nearest_rotation
 from appliance.fusion.sightings import MAX_CAMERAS
 from appliance.fusion.snapshot import Snapshot
-from appliance.skeleton import OTHER_SIDE, Floats, Joint, unit
 
 # Midpoints of left and right, so that a view with the sides swapped gives the same points.
 _LANDMARKS = np.array([Joint.HEAD, Joint.SHOULDER_LEFT, Joint.SPINE, Joint.HIP_LEFT])

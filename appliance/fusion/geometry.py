@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from appliance.skeleton import Floats, unit
+from appliance.core.skeleton import Floats, unit
 
 UP = np.array([0.0, 1.0, 0.0])
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from appliance.core.skeleton import Floats, Joint
 from appliance.fusion.basis import AS_SEEN, BACK_TO_FRONT, READING_JOINTS, READING_SIGNS
 from appliance.fusion.geometry import Pose
 from appliance.fusion.sightings import Sighting
 from appliance.fusion.snapshot import Snapshot
-from appliance.skeleton import Floats, Joint
 
 # A pair's score is a sum of evidence. Above zero, the two are taken to be one person.
 _POSE_MEMORY = 0.6  # s

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from appliance.core.skeleton import Body, Frame, Track
 from appliance.fusion.basis import AS_SEEN, MIRRORED
 from appliance.fusion.blending import Blender, Sample, Weights
 from appliance.fusion.calibration import Calibration
 from appliance.fusion.matching import Matcher
 from appliance.fusion.sightings import MAX_CAMERAS, Follower, Sighting
 from appliance.fusion.snapshot import Snapshot
-from appliance.skeleton import Body, Frame, Track
 
 _GONE = 1.0  # s unseen, after which somebody has left
 _REVIEW_IN_DOUBT = 0.125  # s between looks at who is who

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from appliance.core.skeleton import JOINT_COUNT, TRACKED, Body, Floats, Frame, Joint
 from appliance.fusion.basis import AS_SEEN
-from appliance.skeleton import JOINT_COUNT, TRACKED, Body, Floats, Frame, Joint
 
 MAX_CAMERAS = 32
 _REMEMBERED = 32  # sightings a camera

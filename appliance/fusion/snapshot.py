@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from appliance.core.skeleton import Flags, Floats
 from appliance.fusion.basis import body_frame, trust_in
 from appliance.fusion.sightings import Sighting
-from appliance.skeleton import Flags, Floats
 
 _STRIDE = 0.3  # s over which movement is measured
 _JITTER = 0.07  # m of a joint's movement that may be the tracker's alone

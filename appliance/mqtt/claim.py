@@ -4,7 +4,7 @@ import time
 
 import msgspec
 
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
 from appliance.mqtt.topics import Topics
 
 OBJECTION_SECONDS = 0.3  # a few round trips of a slow network

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from appliance.control.settings import ControlSettings, DeviceSettings, MqttDeviceSettings
+from appliance.devices.settings import ControlSettings, DeviceSettings, MqttDeviceSettings
 from appliance.mqtt.topics import OFFLINE, ONLINE, Topics
 
 Component = dict[str, Any]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from appliance.mqtt.session import Message
+from appliance.mqtt.connection import Message
 from appliance.mqtt.topics import ONLINE, Topics
 
 FILTERS = [Topics("+")(leaf) for leaf in ("status", "health", "gesture")]

@@ -7,17 +7,17 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from appliance.cameras.mqtt import MqttCamera
-from appliance.control.actions import Abilities
-from appliance.control.control import Control
-from appliance.control.settings import ControlSettings
-from appliance.errors import ApplianceError
-from appliance.events import Gesture
-from appliance.mqtt.broker import Broker
+from appliance.core.errors import ApplianceError
+from appliance.core.events import Gesture
+from appliance.core.inbox import Inbox
+from appliance.daemon.control import Control
+from appliance.devices.actions import Abilities
+from appliance.devices.settings import ControlSettings
+from appliance.mqtt.client import MqttClient
+from appliance.mqtt.connection import Message
 from appliance.mqtt.discovery import Discovery
-from appliance.mqtt.session import Message
 from appliance.mqtt.settings import MqttSettings
 from appliance.mqtt.topics import ONLINE, Topics, availability
-from appliance.service.inbox import Inbox
 
 log = logging.getLogger(__name__)
 
@@ -30,13 +30,13 @@ _PAUSE = Abilities(("on", "off", "toggle"), "send on or off")
 class RoomLink:
     """Used from the daemon's thread. Frames go straight to their camera; the rest waits."""
 
-    def __init__(self, room: str, settings: MqttSettings, bell: threading.Event) -> None:
-        self.broker = Broker(settings, self._receive, room, bell.set)
+    def __init__(self, room: str, settings: MqttSettings, wakeup: threading.Event) -> None:
+        self.broker = MqttClient(settings, self._receive, room, wakeup.set)
         self._topics = Topics(room)
         self._discovery = Discovery(room, settings.discovery_prefix)
         self.identity = self._discovery.topic
         self._discoverable = settings.discovery
-        self._inbox: Inbox[Message] = Inbox(MAX_WAITING, bell)
+        self._inbox: Inbox[Message] = Inbox(MAX_WAITING, wakeup)
         self._cameras: dict[str, MqttCamera] = {}
         self._state_topics: Collection[str] = ()
         self._lanes: Collection[str] = ()

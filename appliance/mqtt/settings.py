@@ -7,8 +7,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from appliance.errors import ApplianceError
-from appliance.settings import Name, Settings
+from appliance.core.errors import ApplianceError
+from appliance.core.settings import Name, Settings
 
 CREDENTIAL = "mqtt-password"  # the name in the unit's LoadCredential=
 

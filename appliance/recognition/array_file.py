@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from appliance.errors import ApplianceError
-from appliance.storage import replacing
+from appliance.core.errors import ApplianceError
+from appliance.core.storage import replacing
 
 MAX_BYTES = 256 * 2**20  # packed or unpacked; the shipped model takes under 10 MB unpacked
 _ARRAY_KINDS = "fiubU"

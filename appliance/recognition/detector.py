@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from appliance.skeleton import Floats
+from appliance.core.skeleton import Floats
 
 DEFAULT_SENSITIVITY = 0.5
 _DEFAULT_THRESHOLD = 0.1

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from appliance.core.skeleton import Floats
 from appliance.recognition.limbs import (
     HEAD,
     LOWER,
@@ -13,7 +14,6 @@ from appliance.recognition.limbs import (
     lengths,
     tips,
 )
-from appliance.skeleton import Floats
 
 RATE = 15  # samples a second: the fastest wave swings four times a second
 WINDOW = 32  # samples: long enough for a slow circle

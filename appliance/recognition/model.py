@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,12 +11,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.errors import ApplianceError
-from appliance.names import NAME_PATTERN, suggestion
+from appliance.core.errors import ApplianceError
+from appliance.core.names import NAME_PATTERN, suggestion
+from appliance.core.skeleton import JOINT_COUNT, Floats, Track
 from appliance.recognition.array_file import read_arrays, write_arrays
 from appliance.recognition.features import FEATURE_COUNT
 from appliance.recognition.svm import FeatureMap, Linear, Radial
-from appliance.skeleton import JOINT_COUNT, Floats
 
 # Covers the meaning of the features as well as the layout of the file.
 FORMAT_VERSION = 1
@@ -61,6 +61,11 @@ class Model:
     clip_classifier: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     taught: Mapping[str, Taught] = field(default_factory=dict)
     vetoes: tuple[Veto, ...] = ()
+    namer: Callable[[Track], str] | None = None  # the clip classifier, once it is restored
+
+    @property
+    def needs_namer(self) -> bool:
+        return self.method != "default" and self.namer is None
 
     @cached_property
     def gestures(self) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from appliance.skeleton import OTHER_SIDE, Floats, Joint, bones, from_bones, unit
+from appliance.core.skeleton import OTHER_SIDE, Floats, Joint, bones, from_bones, unit
 
 # Metres from each joint's parent, for a typical adult as the Kinect SDK measures one.
 _TRUNK, _ARM, _LEG = [0, 0.08, 0.35, 0.19], [0.2, 0.26, 0.24, 0.08], [0.11, 0.47, 0.37, 0.09]

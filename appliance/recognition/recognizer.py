@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from appliance.events import Gesture, NearMiss
+from appliance.core.events import Gesture, NearMiss
+from appliance.core.skeleton import Flags, Floats, Track
 from appliance.recognition.detector import DEFAULT_SENSITIVITY, Detection, Detector, threshold
 from appliance.recognition.features import describe
-from appliance.recognition.history import History, Windows
 from appliance.recognition.limbs import LIMB_NAMES, TRUNK, hidden_parts, on_body
 from appliance.recognition.model import Model
-from appliance.recognition.naming import Namer, with_past
-from appliance.skeleton import Flags, Floats, Track
+from appliance.recognition.naming import movement_until, with_past
+from appliance.recognition.windows import WindowBuffer, Windows
 
 _FORGET_AFTER = 5.0  # seconds unseen
 _RECENT = 20  # samples, within which something must have moved
@@ -25,7 +25,7 @@ _HIDDEN_NOTE_EVERY = 3.0  # seconds
 @dataclass(slots=True)
 class _Person:
     detector: Detector
-    history: History = field(default_factory=History)
+    history: WindowBuffer = field(default_factory=WindowBuffer)
     margins: Floats | None = None
     recent: Track | None = None  # kept only for a namer
     noted_hidden: float = -math.inf
@@ -36,7 +36,8 @@ class Recognizer:
         self._model = model
         self._margin = threshold(sensitivity)
         self._people: dict[int, _Person] = {}
-        self._namer = None if model.method == "default" else Namer(model)
+        if model.needs_namer:
+            raise ValueError(f"a {model.method} model must be opened with open_model")
 
     @property
     def threshold(self) -> float:
@@ -68,7 +69,7 @@ class Recognizer:
     def _follow(self, track: Track) -> list[Gesture | NearMiss]:
         if (person := self._people.get(track.person)) is None:
             person = self._people[track.person] = _Person(Detector(self._margin))
-        if self._namer:
+        if self._model.namer:
             person.recent = with_past(track, person.recent)
         events: list[Gesture | NearMiss] = []
         for windows in person.history.push(track):
@@ -89,8 +90,9 @@ class Recognizer:
         name, confidence = self._model.gestures[found.gesture], self._model.confidence(found.margin)
         if not found.fired:
             return NearMiss(found.t, name, confidence, person, "not sure enough")
-        if self._namer and recent:
-            name = self._namer.name(recent, found.t, name)
+        # A paper's method was fitted before anything was taught.
+        if self._model.namer and recent and name not in self._model.taught:
+            name = self._model.namer(movement_until(recent, found.t))
         return Gesture(found.t, name, confidence, person) if name in self._model.gestures else None
 
     def _hidden_gestures(

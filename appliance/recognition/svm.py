@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from appliance.skeleton import Floats
+from appliance.core.skeleton import Floats
 
 
 @dataclass(frozen=True, slots=True, eq=False)

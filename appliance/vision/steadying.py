@@ -4,8 +4,8 @@ from collections import deque
 
 import numpy as np
 
-from appliance.skeleton import Floats
-from appliance.vision.body import HEAD, HIPS, LIMBS
+from appliance.core.skeleton import Floats
+from appliance.vision.colour.body import HEAD, HIPS, LIMBS
 
 _MEDIAN_SPAN = 0.15  # seconds; over a longer time the median of three would flatten a wave
 _TRUNK_SMOOTHING = 0.2  # seconds

@@ -13,10 +13,10 @@ from aiohttp.typedefs import Handler
 from pydantic import BaseModel, ValidationError
 
 from appliance.cameras.simulated import Scene
-from appliance.control.settings import RuleSettings
-from appliance.errors import ApplianceError
-from appliance.settings import Settings
-from appliance.skeleton import Track
+from appliance.core.errors import ApplianceError
+from appliance.core.settings import Settings
+from appliance.core.skeleton import Track
+from appliance.devices.settings import RuleSettings
 from appliance.web import display
 from appliance.web.editor import Editor
 from appliance.web.guard import STATIC, Guard
@@ -29,7 +29,7 @@ Asked = TypeVar("Asked", bound=BaseModel)
 
 MAX_REQUEST = 16 * 1024  # bytes
 MAX_PAGES = 16
-_FRESH = 0.05  # seconds for which all open pages share one glance
+_FRESH = 0.05  # seconds for which all open pages share one look at the room
 _HEARTBEAT = 20.0
 _DAEMON_PATIENCE = 10.0
 
@@ -55,7 +55,7 @@ class Named(Settings):
     name: str
 
 
-class Lesson(Named):
+class LessonRequest(Named):
     mime: str | None = None
 
 
@@ -68,7 +68,7 @@ class PlacedRule(Settings):
     rule: RuleSettings  # as the page last saw it, in case the rules have changed since
 
 
-class Mishap(Settings):
+class CameraFault(Settings):
     camera: str
     kind: Literal["block", "unplug"]
     on: bool
@@ -81,7 +81,7 @@ class Api:
         self._teaching = Teaching(host, self._editor)
         self._pages = 0
         self._glancing = asyncio.Lock()
-        self._glanced, self._live = -math.inf, ""
+        self._gathered, self._live = -math.inf, ""
         self._config, self._revision = host.config, time.time_ns() // 10**6
 
     def application(self) -> web.Application:
@@ -105,7 +105,7 @@ class Api:
                 _post("pause", Pause, lambda a: self._ask(partial(self._host.pause, a.paused))),
                 _post("rules/add", RuleSettings, lambda rule: blocking(editor.add_rule, rule)),
                 _post("rules/remove", PlacedRule, self._remove_rule),
-                _post("teach/start", Lesson, lambda a: teaching.start(a.name, a.mime)),
+                _post("teach/start", LessonRequest, lambda a: teaching.start(a.name, a.mime)),
                 _post("teach/try", Nothing, lambda _: teaching.try_out()),
                 _post("teach/keep", Nothing, lambda _: teaching.keep()),
                 _post("teach/cancel", Nothing, lambda _: teaching.cancel()),
@@ -113,7 +113,7 @@ class Api:
                 _post("teach/forget", Named, self._forget),
                 _post("teach/not-a-gesture", Numbered, self._not_a_gesture),
                 _post("demo/perform", Named, self._perform),
-                _post("demo/camera", Mishap, self._mishap),
+                _post("demo/camera", CameraFault, self._camera_fault),
             ]
         )
         return app
@@ -136,7 +136,7 @@ class Api:
             async for message in socket:
                 if message.type is WSMsgType.TEXT:
                     async with asyncio.timeout(_HEARTBEAT):
-                        await socket.send_str(await self._glance())
+                        await socket.send_str(await self._live_state())
                     await asyncio.sleep(_FRESH)
         except (ApplianceError, ConnectionError, TimeoutError):
             pass  # the page says that it has lost touch, and connects again
@@ -144,10 +144,10 @@ class Api:
             self._pages -= 1
         return socket
 
-    async def _glance(self) -> str:
+    async def _live_state(self) -> str:
         async with self._glancing:
-            if time.monotonic() - self._glanced >= _FRESH:
-                glance = await self._ask(partial(display.Glance.at, self._host))
+            if time.monotonic() - self._gathered >= _FRESH:
+                state = await self._ask(partial(display.LiveState.at, self._host))
                 if self._host.config is not self._config:
                     self._config, self._revision = self._host.config, self._revision + 1
                 own = {
@@ -155,7 +155,7 @@ class Api:
                     "teaching": self._teaching.progress(),
                     "scene": display.scene_state(self._host.scene),
                 }
-                self._glanced, self._live = time.monotonic(), _encode(glance.data() | own)
+                self._gathered, self._live = time.monotonic(), _encode(state.data() | own)
             return self._live
 
     async def _catalogue(self, _: web.Request) -> web.Response:
@@ -202,7 +202,7 @@ class Api:
     async def _perform(self, asked: Named) -> None:
         self._scene().perform(asked.name)
 
-    async def _mishap(self, asked: Mishap) -> None:
+    async def _camera_fault(self, asked: CameraFault) -> None:
         scene = self._scene()
         if asked.camera not in self._host.config.cameras:
             raise ApplianceError(f'there is no camera "{asked.camera}"; reload the page')

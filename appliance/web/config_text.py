@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import tomlkit
 
-from appliance.control.settings import RuleSettings
+from appliance.devices.settings import RuleSettings
 
 
 def with_rule(text: str, rule: RuleSettings) -> str:

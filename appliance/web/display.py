@@ -6,13 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from appliance import figure
 from appliance.cameras.simulated import Scene
-from appliance.events import Gesture
-from appliance.figure.picture import flattened
+from appliance.core.events import Gesture
+from appliance.core.skeleton import TRACKED, Track, resampled
 from appliance.fusion import CameraView, Person, ViewedBody
 from appliance.recognition.model import Model
-from appliance.skeleton import TRACKED, Track, resampled
+from appliance.simulation import figure
+from appliance.simulation.figure.picture import flattened
 from appliance.web.history import Entry
 from appliance.web.host import Host
 
@@ -23,7 +23,7 @@ _NEAREST = 0.2  # m; a joint any nearer the lens is drawn as if it were this far
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Glance:
+class LiveState:
     """Taken between two frames, so it only gathers: the work is left to the page's thread."""
 
     status: Json

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import msgspec
 
-from appliance import config
-from appliance.control.settings import RuleSettings
-from appliance.errors import ApplianceError
+from appliance.config import file as config
+from appliance.core.errors import ApplianceError
+from appliance.core.storage import replacing
+from appliance.devices.settings import RuleSettings
 from appliance.recognition.model import Model, save_model
-from appliance.storage import replacing
 from appliance.web import config_text
 from appliance.web.host import Host
 

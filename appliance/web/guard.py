@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from appliance.errors import ApplianceError
-from appliance.web.settings import WebSettings, is_loopback
+from appliance.config.web import WebSettings, is_loopback
+from appliance.core.errors import ApplianceError
 
 STATIC = Path(__file__).with_name("static")
 MIN_TOKEN = 16  # characters: too many to guess over a network

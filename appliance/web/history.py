@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from appliance.events import Gesture, NearMiss
-from appliance.skeleton import Track
+from appliance.core.events import Gesture, NearMiss
+from appliance.core.skeleton import Track
 
 MAX_ENTRIES = 50  # of gestures, and as many near misses, so that neither crowds out the other
 REPLAY_SECONDS = 4.0

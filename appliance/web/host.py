@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from appliance.cameras.simulated import Scene
-from appliance.config import Config
-from appliance.pipeline import Pipeline
+from appliance.config.file import Config
 from appliance.recognition.model import Model
+from appliance.recognition.pipeline import Pipeline
 from appliance.web.history import History
 
 T = TypeVar("T")

@@ -10,10 +10,10 @@ import sys
 from contextlib import suppress
 from typing import NamedTuple
 
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
+from appliance.core.skeleton import Track
 from appliance.recognition.model import Model
-from appliance.recording import DEFAULT_CAMERA, Recording
-from appliance.skeleton import Track
+from appliance.recordings.file import DEFAULT_CAMERA, Recording
 
 _PATIENCE = 300.0  # seconds; it takes a few, unless the cameras leave it no CPU
 _MISTAKE_SECONDS = 1.0  # at the end of a replay; a gesture that was meant may come before
@@ -53,8 +53,8 @@ async def learn(model: Model, name: str | None, people: list[Track]) -> Learned:
 
 
 def _answer(model: Model, name: str | None, people: list[Track]) -> object:
-    from appliance.training.repetitions import find_repetitions
-    from appliance.training.teach import teach, teach_not_a_gesture
+    from appliance.training.teach.repetitions import find_repetitions
+    from appliance.training.teach.teaching import teach, teach_not_a_gesture
 
     teacher = max(people, key=lambda track: len(find_repetitions(track)))
     recordings = [Recording("the recording", teacher.frames(DEFAULT_CAMERA), [])]

@@ -11,7 +11,7 @@ from typing import Any
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
 from appliance.web.api import Api
 from appliance.web.guard import Guard
 from appliance.web.host import Host

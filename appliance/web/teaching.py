@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from appliance.control.settings import PRESENCE, VACANCY
-from appliance.errors import ApplianceError
-from appliance.figure import UNTAUGHT
-from appliance.names import NAME_PATTERN, NAME_RULE, suggestion
+from appliance.core.errors import ApplianceError
+from appliance.core.names import NAME_PATTERN, NAME_RULE, suggestion
+from appliance.core.skeleton import Track
+from appliance.devices.settings import PRESENCE, VACANCY
 from appliance.recognition.recognizer import Recognizer
-from appliance.skeleton import Track
+from appliance.simulation.figure import UNTAUGHT
 from appliance.web.display import Json, animation
 from appliance.web.editor import Editor
 from appliance.web.host import Host

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from appliance.cli import cli
 from appliance.recognition.model import load_model
-from appliance.recording import Label, write_recording
+from appliance.recordings.file import Label, write_recording
 from tests.support.movement import recording_of
 
 OURS = ["flap", "time_out", "kick"]
@@ -53,11 +53,14 @@ def test_train_then_evaluate(folder, method):
     assert (clips["accuracy"], clips["clips"]) == (1, 6)
 
 
+PLACED = ["hand", "position", "zone", "target"]
+
+
 def test_replay_prints_a_line_a_gesture_and_starts_each_file_afresh(tmp_path):
     path = saved(tmp_path / "a.jsonl", recording_of(["type", "wave"]))
     first, second = map(json.loads, run("replay", path, path, "--json").stdout.splitlines())
     assert first == second
-    assert list(first) == ["file", "t", "gesture", "confidence", "person"]
+    assert list(first) == ["file", "t", "gesture", "confidence", "person", *PLACED]
     assert (first["file"], first["gesture"], first["person"]) == (str(path), "wave", 1)
 
 

@@ -9,11 +9,11 @@ import time
 import pytest
 import trustme
 
-from appliance.errors import ApplianceError
-from appliance.mqtt.broker import MAX_AGE, MAX_WAITING, Broker
-from appliance.mqtt.session import check_login
+from appliance.core.errors import ApplianceError
+from appliance.core.resources import BUNDLED
+from appliance.mqtt.client import MAX_AGE, MAX_WAITING, MqttClient
+from appliance.mqtt.connection import check_login
 from appliance.mqtt.settings import MqttSettings
-from appliance.resources import BUNDLED
 from tests.support.command import Command, run_daemon
 from tests.support.mosquitto import Mosquitto
 from tests.support.room import CEILING, MQTT_CAMERA, Actor, health
@@ -27,7 +27,7 @@ def settings(broker, **more):
 
 
 def test_events_made_while_the_broker_hangs_are_bounded_and_never_sent(broker):
-    heard, ours = broker.listen(), Broker(settings(broker), print)
+    heard, ours = broker.listen(), MqttClient(settings(broker), print)
     with ours:
         wait_for(lambda: ours.online)
         broker.process.send_signal(signal.SIGSTOP)
@@ -43,7 +43,7 @@ def test_events_made_while_the_broker_hangs_are_bounded_and_never_sent(broker):
 
 def test_the_late_will_of_an_earlier_run_is_corrected(broker):
     heard = broker.listen()
-    with Broker(settings(broker), print, room="office"):
+    with MqttClient(settings(broker), print, room="office"):
         heard.expect("appliance/office/status", "online")
         heard.publish("appliance/office/claim", "[" * 10_000)
         heard.publish("appliance/office/status", "offline", retain=True)
@@ -52,7 +52,7 @@ def test_the_late_will_of_an_earlier_run_is_corrected(broker):
 
 
 def test_of_two_that_start_together_under_one_name_one_stays(broker):
-    first, second = (Broker(settings(broker), print, room="office") for _ in range(2))
+    first, second = (MqttClient(settings(broker), print, room="office") for _ in range(2))
     with first, second:
         wait_for(lambda: first.online != second.online and (first.problem or second.problem))
         assert "another appliance" in (first.problem or second.problem)
@@ -60,8 +60,8 @@ def test_of_two_that_start_together_under_one_name_one_stays(broker):
 
 def test_a_twin_that_served_before_a_slow_objection_yields_and_is_undone(broker):
     heard, busy, go_on = broker.listen(), threading.Event(), threading.Event()
-    first = Broker(settings(broker), lambda _: (busy.set(), go_on.wait()), room="office")
-    twin = Broker(settings(broker), print, room="office")
+    first = MqttClient(settings(broker), lambda _: (busy.set(), go_on.wait()), room="office")
+    twin = MqttClient(settings(broker), print, room="office")
     first.subscribe(["stall"])
     first.retain({"state": "first's"})
     twin.retain({"state": "twin's"})

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from appliance.recording import Recording, read_recording, write_recording
-from appliance.training.datasets import load
-from appliance.training.views import simulate, three_cameras
+from appliance.recordings.file import Recording, read_recording, write_recording
+from appliance.simulation.views import simulate, three_cameras
+from appliance.training.data.datasets import load
 from tests.support.command import Command, run_daemon
 from tests.support.mosquitto import Mosquitto
 from tests.support.room import (

@@ -1,4 +1,4 @@
-"""Faults, end to end. Those of the serial link alone are in tests/control."""
+"""Faults, end to end. Those of the serial link alone are in tests/devices."""
 
 import json
 import select
@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from appliance.recording import encode
-from appliance.skeleton import Frame
+from appliance.core.skeleton import Frame
+from appliance.recordings.file import encode
 from tests.support.command import Command, run_daemon
 from tests.support.mosquitto import Mosquitto
 from tests.support.room import (

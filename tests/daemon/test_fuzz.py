@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from appliance.daemon import Daemon
+from appliance.daemon.loop import Daemon
 from appliance.mqtt.claim import Claim
+from appliance.mqtt.connection import Message
 from appliance.mqtt.overview import COLUMNS, Overview
-from appliance.mqtt.session import Message
-from appliance.recording import encode
+from appliance.recordings.file import encode
 from tests.support.room import CEILING, MQTT_CAMERA, acting
 from tests.support.waiting import free_port
 

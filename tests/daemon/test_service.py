@@ -13,12 +13,12 @@ import pytest
 from appliance.cameras.live import in_time_order
 from appliance.cameras.mqtt import MqttCameraSettings
 from appliance.cameras.rig import MAX_WAIT, MAX_WAITING, Rig
-from appliance.daemon import Daemon
-from appliance.recording import encode
-from appliance.service.logs import BURST_OTHERWISE, WINDOW, RateLimit
-from appliance.service.state import StateFolder
-from appliance.skeleton import Frame
-from appliance.training.views import simulate, three_cameras
+from appliance.core.skeleton import Frame
+from appliance.daemon.logs import BURST_OTHERWISE, WINDOW, RateLimit
+from appliance.daemon.loop import Daemon
+from appliance.daemon.state import StateFolder
+from appliance.recordings.file import encode
+from appliance.simulation.views import simulate, three_cameras
 from tests.support.command import Command, write_config
 from tests.support.room import acting
 
@@ -61,7 +61,7 @@ def test_a_repeated_warning_is_held_back_and_then_counted():
 
 WRITING_FOREVER = """
 import itertools, pathlib, sys, time
-from appliance.service.state import StateFolder
+from appliance.daemon.state import StateFolder
 state = StateFolder(pathlib.Path(sys.argv[1]))
 state.start()
 for n in itertools.count():

@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
+from appliance.core.skeleton import OTHER_SIDE, Joint
 from appliance.fusion import Fusion
 from appliance.fusion.geometry import Pose
-from appliance.skeleton import OTHER_SIDE, Joint
 from benchmarks._two_kinects import load_scenes, verdicts
 from tests.support.stick import CAMERAS, everywhere, figure, film
 

@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from appliance.core.skeleton import Body, Frame, Joint, Track
 from appliance.fusion import Fusion
 from appliance.fusion.basis import body_frame
-from appliance.skeleton import Body, Frame, Joint, Track
-from appliance.training import datasets
-from appliance.training.views import simulate, three_cameras
+from appliance.simulation.views import simulate, three_cameras
+from appliance.training.data import datasets
 from tests.support.stick import REST, everywhere, figure, film
 
 HANDS = {"left": Joint.HAND_LEFT, "right": Joint.HAND_RIGHT}

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy.linalg import logm
 from sklearn.model_selection import cross_val_score
 
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
 from appliance.training.methods import METHODS, Clip, estimator, motion, restore
 from appliance.training.methods.base import at_most
 from benchmarks._clips import KUO_TEN, collection

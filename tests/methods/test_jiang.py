@@ -11,10 +11,10 @@ from numpy.testing import assert_allclose
 from scipy.stats import norm
 from sklearn.cluster import affinity_propagation
 
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
+from appliance.core.skeleton import ALL_TRACKED, Track, from_bones
+from appliance.core.skeleton import Joint as J
 from appliance.recognition.pose import retargeted
-from appliance.skeleton import ALL_TRACKED, Track, from_bones
-from appliance.skeleton import Joint as J
 from appliance.training.methods.jiang import JiangClassifier, affinity, crf, postures, vocabulary
 from appliance.training.methods.jiang.contexts import COLUMNS, SCALES, Votes, axis_probabilities
 from tests.support.clips import STANDING_BONES, movements, turned

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.svm import SVC
 
-from appliance.skeleton import INFERRED, NOT_TRACKED, TRACKED
-from appliance.skeleton import Joint as J
+from appliance.core.skeleton import INFERRED, NOT_TRACKED, TRACKED
+from appliance.core.skeleton import Joint as J
 from appliance.training.methods import Clip, kuo
 from tests.support.clips import movements, turned
 

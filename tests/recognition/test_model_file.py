@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
+from appliance.core.resources import SHIPPED_MODEL
 from appliance.recognition import array_file
 from appliance.recognition.model import load_model, save_model
-from appliance.resources import SHIPPED_MODEL
 
 FOREIGN = "cut off, damaged or not a gesture model"
 

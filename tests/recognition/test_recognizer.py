@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from appliance.figure import GESTURES, perform
+from appliance.core.skeleton import INFERRED, NOT_TRACKED, Joint, Track, resampled
 from appliance.recognition.detector import Detector
 from appliance.recognition.pose import mirrored
 from appliance.recognition.recognizer import Recognizer
-from appliance.skeleton import INFERRED, NOT_TRACKED, Joint, Track, resampled
+from appliance.simulation.figure import GESTURES, perform
 from tests.support.movement import one_after_another
 
 RIGHT_ARM = [Joint.ELBOW_RIGHT, Joint.WRIST_RIGHT, Joint.HAND_RIGHT]

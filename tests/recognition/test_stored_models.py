@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from appliance.fusion import Fusion
-from appliance.pipeline import Pipeline
 from appliance.recognition.model import load_model
+from appliance.recognition.pipeline import Pipeline
 from appliance.recognition.recognizer import Recognizer
-from appliance.recording import read_recording
-from appliance.training.evaluation import score_clips
+from appliance.recordings.file import read_recording
+from appliance.training.score.evaluation import score_clips
 
 FORMAT_1 = Path(__file__).parent / "format-1"  # a tiny model and a recording, both of the figure
 

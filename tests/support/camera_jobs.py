@@ -4,7 +4,7 @@ import os
 import time
 
 from appliance.cameras.worker import Shot
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
 
 
 def steady():

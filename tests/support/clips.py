@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from appliance.core.skeleton import ALL_TRACKED, Track, from_bones
 from appliance.recognition.pose import BONE_LENGTHS
-from appliance.skeleton import ALL_TRACKED, Track, from_bones
 from appliance.training.methods import Clip
 
 _UP, _DOWN = [0, 1, 0], [0, -1, 0]

@@ -5,9 +5,9 @@ import sys
 import time
 from pathlib import Path
 
-from appliance.control.control import Control
-from appliance.control.settings import ControlSettings
-from appliance.service.state import StateFolder
+from appliance.daemon.control import Control
+from appliance.daemon.state import StateFolder
+from appliance.devices.settings import ControlSettings
 from tests.support.waiting import wait_for
 
 LAMP, RELAY, DRAWER = 5, 7, 9

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from scipy.io import loadmat
 
-from appliance.skeleton import Floats
+from appliance.core.skeleton import Floats
 
 FOCAL = 285.6
 CLIP_HEIGHT, CLIP_TILT = 1.42, 7.0  # of the camera that took the clips: metres, degrees down

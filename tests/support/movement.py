@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from appliance.figure import FPS, perform
-from appliance.recording import Recording
-from appliance.skeleton import Track
+from appliance.core.skeleton import Track
+from appliance.recordings.file import Recording
+from appliance.simulation.figure import FPS, perform
 
 
 def one_after_another(names, seed=None):

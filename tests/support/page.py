@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from appliance.control.virtual import VirtualBoard
+from appliance.simulation.board import VirtualBoard
 from tests.support.command import Command, run_daemon
 
 TABLES = """

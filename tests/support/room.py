@@ -6,9 +6,9 @@ import time
 
 import numpy as np
 
-from appliance.figure import perform
-from appliance.recording import encode
-from appliance.skeleton import Frame, Track
+from appliance.core.skeleton import Frame, Track
+from appliance.recordings.file import encode
+from appliance.simulation.figure import perform
 
 LAMP, DRAWER = 5, 9  # pins
 OPEN, CLOSED = 120, 10  # degrees

@@ -15,7 +15,7 @@ from contextlib import suppress
 from io import FileIO
 from pathlib import Path
 
-from appliance.control.firmware import compile_sketch
+from appliance.devices.arduino.firmware import compile_sketch
 
 
 @functools.cache

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from appliance.core.skeleton import TRACKED, Body, Frame, Track
 from appliance.fusion.geometry import Pose
-from appliance.skeleton import TRACKED, Body, Frame, Track
 
 _LEFT_ARM = [[-0.18, 0.42, 0], [-0.22, 0.15, 0], [-0.23, -0.08, -0.08], [-0.23, -0.16, -0.11]]
 _LEFT_LEG = [[-0.09, -0.06, 0], [-0.1, -0.5, -0.03], [-0.1, -0.88, 0], [-0.1, -0.93, -0.1]]

@@ -34,14 +34,14 @@ echo "--- Install"
 must $install --name lab
 must apt-get install -y -qq --no-install-recommends mosquitto-clients
 # The guest's pip compiles nothing, which would take long here; this compiles what is used.
-/opt/$unit/current/bin/python -c 'import appliance.cli.run, appliance.daemon, appliance.doctor, appliance.web.server'
+/opt/$unit/current/bin/python -c 'import appliance.cli.run, appliance.daemon.loop, appliance.daemon.doctor, appliance.web.server'
 pid=$(show MainPID)
 check "it has told systemd that it is ready" '[ "$(show ActiveState)" = active ]'
 check "it is not root" '[ "$(stat -c %U /proc/$pid)" = $unit ]'
 check "it is online on the broker" '[ "$(topic status)" = online ]'
 check "the broker refuses a client with no password" 'mosquitto_pub -h 127.0.0.1 -t a -m b 2>&1 | grep "not authorised"'
 check "the pose weights are there" 'ls /opt/$unit/current/share/$unit/pose/*.tflite'
-check "the firmware compiles" '/opt/$unit/current/bin/python -c "import pathlib, appliance.control.firmware as f; f.compile_sketch(pathlib.Path(\"$(mktemp -d)\"))"'
+check "the firmware compiles" '/opt/$unit/current/bin/python -c "import pathlib, appliance.devices.arduino.firmware as f; f.compile_sketch(pathlib.Path(\"$(mktemp -d)\"))"'
 check "libusb starts in the sandbox, and finds no Kinect" 'topic health | grep -i "no kinect"'
 systemd-analyze security $unit | tail -1
 

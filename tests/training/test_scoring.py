@@ -1,9 +1,9 @@
 import pytest
 
-from appliance.events import Gesture
-from appliance.recording import Label
-from appliance.training import corpus
-from appliance.training.scoring import Score, spans_between
+from appliance.core.events import Gesture
+from appliance.recordings.file import Label
+from appliance.training.data import corpus
+from appliance.training.score.scoring import Score, spans_between
 
 
 def events(*pairs):

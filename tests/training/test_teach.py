@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from appliance.errors import ApplianceError
-from appliance.figure import EVERYDAY, GESTURES
+from appliance.core.errors import ApplianceError
 from appliance.recognition.model import load_model, save_model
 from appliance.recognition.recognizer import Recognizer
-from appliance.recording import Recording
-from appliance.training.repetitions import find_repetitions
-from appliance.training.teach import teach, teach_not_a_gesture
+from appliance.recordings.file import Recording
+from appliance.simulation.figure import EVERYDAY, GESTURES
+from appliance.training.teach.repetitions import find_repetitions
+from appliance.training.teach.teaching import teach, teach_not_a_gesture
 from tests.support.movement import one_after_another, recording_of
 
 

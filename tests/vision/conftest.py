@@ -2,7 +2,7 @@ from functools import cache, partial
 
 import pytest
 
-from appliance.vision.weights import fetch_weights
+from appliance.vision.colour.weights import fetch_weights
 from tests.support.depth_room import Room, load_clip
 
 

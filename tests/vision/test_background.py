@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from appliance.vision.background import Background
+from appliance.vision.depth.background import Background
 
 PATCH = np.s_[100:140, 100:140]
 NOBODY = np.zeros((240, 320), bool)

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from appliance.skeleton import INFERRED, TRACKED, Joint
-from appliance.training.datasets import load
-from appliance.vision.depth_tracker import DepthTracker
+from appliance.core.skeleton import INFERRED, TRACKED, Joint
+from appliance.training.data.datasets import load
+from appliance.vision.depth.tracker import DepthTracker
 from tests.support.depth_room import OFFICE, OPEN_DRAWER, SHELL, Room, chair
 
 STANDING, WAVING, SITTING_DOWN, GETTING_UP = "a1_s2_t1", "a3_s1_t1", "a25_s2_t1", "a24_s1_t1"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from appliance.vision.body import LIMBS
+from appliance.vision.colour.body import LIMBS
 from appliance.vision.steadying import Steadier
 
 HAND = LIMBS[0, -1]

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.config import SAMPLE
-from appliance.control.settings import RuleSettings
+from appliance.config.file import SAMPLE
+from appliance.devices.settings import RuleSettings
 from appliance.web.config_text import model_in, with_model, with_rule, without_rules
 
 CLAP = RuleSettings(when="clap", armed_by="wave", do={"lamp": "on"})

@@ -9,9 +9,9 @@ import trustme
 from playwright.sync_api import expect
 from pydantic import ValidationError
 
-from appliance.errors import ApplianceError
+from appliance.config.web import WebSettings
+from appliance.core.errors import ApplianceError
 from appliance.web.guard import Guard
-from appliance.web.settings import WebSettings
 from tests.support.page import serving
 
 TOKEN = "a-token-for-these-tests"

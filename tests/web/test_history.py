@@ -1,6 +1,6 @@
-from appliance.events import Gesture, NearMiss
-from appliance.figure import perform
-from appliance.skeleton import Track
+from appliance.core.events import Gesture, NearMiss
+from appliance.core.skeleton import Track
+from appliance.simulation.figure import perform
 from appliance.web.history import MAX_ENTRIES, REPLAY_SECONDS, History
 
 

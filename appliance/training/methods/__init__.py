@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from appliance.errors import ApplianceError
+from appliance.core.errors import ApplianceError
 from appliance.recognition.model import METHODS
 from appliance.training.methods.base import Clip, ClipClassifier
 

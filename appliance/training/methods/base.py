@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from appliance.errors import ApplianceError
-from appliance.skeleton import ALL_TRACKED, JOINT_COUNT, Floats, Ints, Track
+from appliance.core.errors import ApplianceError
+from appliance.core.skeleton import ALL_TRACKED, JOINT_COUNT, Floats, Ints, Track
 
 Arrays = dict[str, NDArray[Any]]
 BATCH = 64  # clips described at a time, which bounds memory

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from sklearn.linear_model import Ridge
 
-from appliance.skeleton import Floats, Ints
+from appliance.core.skeleton import Floats, Ints
 from appliance.training.methods.base import BATCH, Clip, ClipClassifier, at_most
 from appliance.training.methods.motion import channel_groups, log_moments
 

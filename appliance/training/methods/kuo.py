@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
-from appliance.skeleton import TRACKED, Floats, Ints, Joint, States, Track, resampled
+from appliance.core.skeleton import TRACKED, Floats, Ints, Joint, States, Track, resampled
 from appliance.training.methods.base import Clip, ClipClassifier
 
 FRAMES = 32

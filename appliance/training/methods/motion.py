@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from appliance.core.skeleton import Floats, Track, bones, resampled, unit
+from appliance.core.skeleton import Joint as J
 from appliance.recognition.features import channels
 from appliance.recognition.limbs import on_body, raw_vectors
 from appliance.recognition.pose import facing, mirrored, retargeted
-from appliance.skeleton import Floats, Track, bones, resampled, unit
-from appliance.skeleton import Joint as J
 
 SAMPLES = 32
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from appliance.skeleton import Flags, Floats, Ints
+from appliance.core.skeleton import Flags, Floats, Ints
 from appliance.training.methods.base import Clip, ClipClassifier
 from appliance.training.methods.jiang import crf, postures, vocabulary
 

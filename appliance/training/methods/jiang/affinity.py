@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from appliance.skeleton import Floats, Ints
+from appliance.core.skeleton import Floats, Ints
 
 NEIGHBOURS = 128  # links kept for each posture; clusters are far smaller
 _DAMPING = 0.8

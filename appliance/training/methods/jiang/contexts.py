@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.special import ndtr
 
-from appliance.skeleton import JOINT_COUNT, Flags, Floats, Ints
+from appliance.core.skeleton import JOINT_COUNT, Flags, Floats, Ints
 
 SCALES = (3, 5, 7)  # bins along each axis
 SCALE_STARTS = np.cumsum([0, *(JOINT_COUNT * bins**3 for bins in SCALES)])

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from appliance.errors import ApplianceError
-from appliance.skeleton import Flags, Floats, Ints
+from appliance.core.errors import ApplianceError
+from appliance.core.skeleton import Flags, Floats, Ints
 
 PHASES = 3  # each part of a clip has weights of its own, which is how order counts
 _STATES = ("action", "other")

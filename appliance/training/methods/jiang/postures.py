@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from appliance.core.skeleton import Flags, Floats, Track, bones, resampled, unit
+from appliance.core.skeleton import Joint as J
 from appliance.recognition.pose import basis, retargeted
-from appliance.skeleton import Flags, Floats, Track, bones, resampled, unit
-from appliance.skeleton import Joint as J
 
 INFORMATIVE_SHARE = 0.85
 

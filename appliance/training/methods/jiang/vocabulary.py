@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.spatial.transform import Rotation
 
-from appliance.skeleton import Flags, Floats, Ints
+from appliance.core.skeleton import Flags, Floats, Ints
 from appliance.training.methods.jiang import affinity
 from appliance.training.methods.jiang.contexts import SCALE_STARTS, Votes
 

@@ -1,0 +1,1 @@
+"""config.toml: reading it, checking it, and saying what is wrong."""

@@ -1,1 +1,0 @@
-"""Gestures to devices: rules, boards and their protocol. The daemon calls `control.Control`."""

@@ -1,0 +1,1 @@
+"""The types, names and errors that all the rest shares."""

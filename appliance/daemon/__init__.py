@@ -1,0 +1,1 @@
+"""The running appliance: its loop, reload, stored state, health and logs."""

@@ -1,0 +1,78 @@
+"""The real daemon, with the sample config, among simulated cameras, board and broker."""
+
+import logging
+import signal
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import ExitStack
+from pathlib import Path
+
+import tomlkit
+
+from appliance.config.file import SAMPLE
+from appliance.daemon.logs import logging_to_stderr
+from appliance.daemon.serving import serve
+from appliance.mqtt.client import MqttClient
+from appliance.mqtt.connection import Message
+from appliance.mqtt.embedded import LOOPBACK, embedded_broker
+from appliance.mqtt.settings import MqttSettings
+from appliance.mqtt.topics import Topics
+from appliance.simulation.board import VirtualBoard
+
+ROOM = "demo"
+ANGLES = {"front": 0, "left": -45, "right": 45}
+NOTICE = """\
+This is a simulation: an animated figure, three simulated cameras and a virtual board.
+The fusion, the recognition, the model and the rules are the real ones.
+A punch toggles the lamp. A wave, then a swipe right or left, opens or closes the drawer.
+"""
+
+
+def run_demo(page_port: int, say: Callable[[str], None]) -> None:
+    say(NOTICE)
+    with ExitStack() as running:
+        running.enter_context(logging_to_stderr(logging.ERROR))
+        folder = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="appliance-demo-")))
+        board = VirtualBoard(folder / "board")
+        board.start()
+        running.callback(board.stop)
+        broker_port = running.enter_context(embedded_broker())
+        failures: list[BaseException] = []
+
+        def show(message: Message) -> None:
+            if message.payload:
+                say(f"broker  {message.topic}  {message.payload.decode(errors='replace')}")
+                while board.changes:
+                    _, pin, value = board.changes.popleft()
+                    say(f"board   pin {pin} is set to {value:g}")
+
+        def page_opened(opening: Future[str]) -> None:
+            if error := opening.exception():
+                failures.append(error)
+                signal.raise_signal(signal.SIGTERM)
+                return
+            say(f"The page is at {opening.result()}")
+            say(f"The broker is at {LOOPBACK}:{broker_port}. Ctrl-C stops.")
+
+        watcher = MqttClient(MqttSettings(host=LOOPBACK, port=broker_port), show)
+        watcher.subscribe([Topics(ROOM)("gesture"), Topics(ROOM)("device", "+", "state")])
+        running.enter_context(watcher)
+        config = folder / "config.toml"
+        config.write_text(_config(board.port, broker_port, page_port), encoding="utf-8")
+        serve(config, page_opened)
+        if failures:
+            raise failures[0]
+
+
+def _config(board: Path, broker_port: int, page_port: int) -> str:
+    config = tomlkit.parse(SAMPLE.read_text(encoding="utf-8")).unwrap()
+    config |= {
+        "name": ROOM,
+        "state_dir": "state",
+        "mqtt": {"host": LOOPBACK, "port": broker_port},
+        "web": {"port": page_port},
+        "cameras": {name: {"source": "simulated", "angle": at} for name, at in ANGLES.items()},
+        "boards": {"desk": {"port": str(board)}},
+    }
+    return tomlkit.dumps(config)

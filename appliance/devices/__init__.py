@@ -1,0 +1,1 @@
+"""What can be driven: a file for each kind."""

@@ -1,0 +1,64 @@
+"""What a device can be told, by a rule or on its `set` topic."""
+
+import re
+from dataclasses import dataclass
+
+from appliance.core.errors import ApplianceError
+from appliance.core.names import suggestion
+
+Action = str | int  # a word, or a level in percent
+FULL = 100
+DIM_STEP = 20
+MAX_LENGTH = 200
+SWITCH_WORDS = ("on", "off", "toggle")
+DIM_WORDS = ("brighter", "dimmer")
+SERVO_WORDS = ("open", "close", "toggle", "stop")
+
+_SYNONYMS = {"closed": "close", "true": "on", "false": "off"}
+_LEVEL = re.compile(r"([+-]?[0-9]+(?:[.,][0-9]+)?)\s*%?")
+
+
+@dataclass(frozen=True, slots=True)
+class Abilities:
+    words: tuple[str, ...]
+    no_levels: str | None = None  # the remedy, for a device that is only on or off
+
+    def parse(self, text: str) -> Action:
+        """Read a command as people type it."""
+        if len(text) > MAX_LENGTH:
+            raise ApplianceError(f"the command is over {MAX_LENGTH} characters; send one word")
+        text = text.lstrip("\ufeff").strip().strip("\"'").strip().casefold()
+        if number := _LEVEL.fullmatch(text):
+            return self._level(float(number[1].replace(",", ".")))
+        word = "".join(text.split())
+        word = _SYNONYMS.get(word, word)
+        if word in self.words:
+            return word
+        if word in DIM_WORDS and self.no_levels:
+            raise ApplianceError(f"it cannot dim; {self.no_levels}")
+        remedy = suggestion(word, self.words)
+        if not self.no_levels:
+            remedy += f" (or give a level from 0 to {FULL})"
+        raise ApplianceError(f"{text!r} is not one of its commands; {remedy}")
+
+    def _level(self, level: float) -> int:
+        if not 0 <= level <= FULL:
+            raise ApplianceError(f"{level:g} is not a level; give a percentage from 0 to {FULL}")
+        if self.no_levels and level not in (0, FULL):
+            raise ApplianceError(f"it cannot dim; {self.no_levels}")
+        return round(level)
+
+
+def target(action: Action, level: int, last_on: int = FULL) -> int:
+    """The level that an action asks for, from the present one."""
+    if isinstance(action, int):
+        return action
+    return {
+        "on": level or last_on,
+        "off": 0,
+        "open": FULL,
+        "close": 0,
+        "toggle": 0 if level else last_on,
+        "brighter": min(level + DIM_STEP, FULL),
+        "dimmer": max(level - DIM_STEP, 0),
+    }[action]

@@ -1,0 +1,1 @@
+"""A board on a serial port, and its protocol."""

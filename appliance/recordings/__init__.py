@@ -1,0 +1,1 @@
+"""The recording file format, and importers of other people's files."""

@@ -1,0 +1,89 @@
+"""Numbers and times, as spreadsheets write them."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+
+from appliance.core.skeleton import INFERRED, NOT_TRACKED, TRACKED
+
+_BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
+_STATES = {
+    **dict.fromkeys(["0", "nottracked", "false", ""], NOT_TRACKED),
+    **dict.fromkeys(["1", "inferred"], INFERRED),
+    **dict.fromkeys(["2", "tracked", "true"], TRACKED),
+}
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{groups}\s']\d{{3}})+(?:[{mark}]\d*)?")
+    for mark, groups in {".": ",", ",": "."}.items()
+}
+_CLOCK = re.compile(r"(?:(\d+):)?(\d\d?):(\d\d(?:\.\d+)?)")
+_EPOCH = datetime(2000, 1, 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Notation:
+    decimal_mark: str
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> Self:
+        """A mark is the decimal one if it stands anywhere that a thousands mark could not."""
+        stripped = [cell.strip().replace("\N{MINUS SIGN}", "-") for cell in cells]
+        points, commas = (
+            [not _GROUPED[other].fullmatch(cell) for cell in stripped if mark in cell]
+            for mark, other in (".,", ",.")
+        )
+        only_grouping_points = bool(points) and not any(points)
+        return cls("," if sum(commas) > sum(points) or only_grouping_points else ".")
+
+    def numbers(self, cells: list[str]) -> list[float]:
+        """NaN for a blank. Raises ValueError with the position of the first that is neither."""
+        try:
+            if self.decimal_mark == ".":
+                return list(map(float, cells))
+            if "." not in "".join(cells):
+                return [float(cell.replace(",", ".")) for cell in cells]
+        except ValueError:
+            pass
+        numbers: list[float] = []
+        try:
+            for cell in cells:
+                numbers.append(self.number(cell))
+        except ValueError:
+            raise ValueError(len(numbers)) from None
+        return numbers
+
+    def number(self, cell: str) -> float:
+        cell = cell.strip().replace("\N{MINUS SIGN}", "-")
+        if is_blank(cell):
+            return math.nan
+        if _GROUPED[self.decimal_mark].fullmatch(cell):
+            cell = re.sub(rf"[^-\d{self.decimal_mark}]", "", cell)
+        return float(cell.replace(",", "."))
+
+
+def is_blank(cell: str) -> bool:
+    return cell.strip().lower() in _BLANKS
+
+
+def unpacked(cell: str) -> list[str]:
+    """The parts of "x y z" or "(x, y, z)"."""
+    if is_blank(cell):
+        return [""] * 3
+    parts = re.split(r"[,;]?\s+|;", cell.strip("()[] "))
+    return parts if len(parts) > 1 else parts[0].split(",")
+
+
+def joint_state(cell: str) -> int:
+    return _STATES[re.sub(r"[\s_]|[.,]0+$", "", cell).lower()]
+
+
+def clock_seconds(cell: str) -> float:
+    """Of a time of day or a duration such as 0:01:02.5, or of an ISO date and time."""
+    cell = cell.strip().replace(",", ".")
+    if match := _CLOCK.fullmatch(cell):
+        return 3600 * int(match[1] or 0) + 60 * int(match[2]) + float(match[3])
+    moment = datetime.fromisoformat(cell)
+    return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()

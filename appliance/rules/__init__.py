@@ -1,0 +1,1 @@
+"""From the room to commands. No I/O, and no clock."""

@@ -1,1 +1,0 @@
-"""What lets the daemon run unattended: queues, stored state, logs and systemd."""

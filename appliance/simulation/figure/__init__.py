@@ -1,0 +1,47 @@
+"""Our own animated figure: keyframes and simple kinematics, with no recorded movement in it."""
+
+import numpy as np
+
+from appliance.core.errors import ApplianceError
+from appliance.core.names import suggestion
+from appliance.core.skeleton import JOINT_COUNT, TRACKED, Track
+from appliance.recordings.file import Label
+from appliance.simulation.figure.actor import FPS, Actor
+from appliance.simulation.figure.everyday import ARM_ACTIVITIES
+from appliance.simulation.figure.footwork import STANDING_GESTURES
+from appliance.simulation.figure.gestures import ARM_GESTURES, UNTAUGHT_GESTURES
+from appliance.simulation.figure.lookalikes import LOOKALIKES
+from appliance.simulation.figure.postures import SEATED_ACTIVITIES, STANDING_ACTIVITIES
+
+__all__ = ["EVERYDAY", "FPS", "GESTURES", "UNTAUGHT", "perform"]
+
+_GESTURES = ARM_GESTURES | STANDING_GESTURES
+_EVERYDAY = ARM_ACTIVITIES | LOOKALIKES | STANDING_ACTIVITIES | SEATED_ACTIVITIES
+_PLAYS = _GESTURES | UNTAUGHT_GESTURES | _EVERYDAY
+GESTURES = tuple(_GESTURES)
+UNTAUGHT = tuple(UNTAUGHT_GESTURES)
+EVERYDAY = tuple(_EVERYDAY)
+
+
+def perform(
+    name: str, rng: np.random.Generator | None = None, seated: bool = False
+) -> tuple[Track, list[Label]]:
+    """One take, from rest to rest, facing a camera 2.5 m away.
+
+    With no `rng` it is the plain version; with one, some stranger's. `seated` is ignored for what
+    can only be done one way. A gesture's label runs from leaving rest to the end of the stroke,
+    before any hold and the way back.
+    """
+    if name not in _PLAYS:
+        raise ApplianceError(f'the figure cannot do "{name}"; {suggestion(name, _PLAYS)}')
+    standing = name in STANDING_GESTURES or name in STANDING_ACTIVITIES
+    actor = Actor(rng, name in SEATED_ACTIVITIES or (seated and not standing))
+    actor.wait(actor.pick(0.5, 0.5, 1.2))
+    start = actor.t
+    _PLAYS[name](actor)
+    actor.relax()
+    actor.wait(actor.pick(0.5, 0.5, 1.0))
+    joints = actor.joints()
+    state = np.full((len(joints), JOINT_COUNT), TRACKED, np.uint8)
+    labels = [] if name in _EVERYDAY else [Label(name, start, actor.stroke_end)]
+    return Track(1, np.arange(len(joints)) / FPS, joints, state), labels

@@ -1,0 +1,206 @@
+"""Labelled takes as an endless supply of varied windows."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
+from sklearn.utils import gen_batches
+
+from appliance.core.skeleton import Flags, Floats, Ints, Track, resampled
+from appliance.recognition import features
+from appliance.recognition.limbs import hidden_parts, on_body, other_handed, raw_vectors, seen_parts
+from appliance.training.data.datasets import Take
+from appliance.training.fit import augment
+from appliance.training.fit.moments import RATE, moment
+
+NOTHING = ""  # the kind of a window in which no labelled movement has just been made
+_TOO_CLOSE_BEFORE, _TOO_CLOSE_AFTER = 0.25, 0.6  # seconds around a moment that are neither
+_GESTURE_SHARE, _OTHER_KINDS_SHARE = 0.36, 0.2  # of the windows drawn
+_JUMP_SHARE = 0.05  # of the gestures drawn, which are turned into tracker jumps
+_PHASES = ("before", "after")
+_DOUBLED_SHARE = 0.1  # of one-handed gestures, which are done with both arms and count as none
+_CHUNK = 256  # windows that stay in the processor's cache together
+_SIDES = {"left": "right", "right": "left", "cw": "ccw", "ccw": "cw"}
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    features: Floats
+    kinds: Ints
+    excused: Flags  # (windows, gestures): naming it so would be neither right nor wrong
+    everyday: Flags  # from a take in which nobody means to gesture
+    rows: Ints
+
+
+@dataclass(frozen=True, slots=True)
+class LabelFacts:
+    """What is known about the labels beyond their names."""
+
+    near_misses: Collection[str] = ()  # meant as gestures, but not ours
+    lookalikes: Mapping[str, Collection[str]] = field(default_factory=dict)
+    one_handed: Collection[str] = ()  # with both arms at once, these are something else
+
+
+NO_LORE = LabelFacts()
+
+
+class Examples:
+    """Every sample of every take, as the end of a window of a known kind.
+
+    The first kinds are the gestures. Then come other labels and each gesture's lead-in and
+    aftermath, which are never reported but make the learned features richer, and last NOTHING.
+    """
+
+    def __init__(
+        self,
+        takes: Sequence[Take],
+        gestures: Sequence[str],
+        mirrored_share: float,
+        facts: LabelFacts = NO_LORE,
+    ) -> None:
+        others = {label.label for take in takes for label in take.labels} - set(gestures)
+        self.gestures = list(gestures)
+        phases = [f"{phase} {name}" for phase in _PHASES for name in gestures]
+        self.kinds = [*gestures, *sorted(others), *phases, NOTHING]
+        self._lookalikes = facts.lookalikes
+        self._one_handed = [gestures.index(name) for name in facts.one_handed]
+        self._mirrored_share = mirrored_share
+        self._mirror = np.array([self._mirror_kind(kind) for kind in self.kinds])
+        parts = list(zip(*map(self._tabulate, takes), strict=True))
+        sizes = [len(part) for part in parts[0]]
+        self._raw, self._seen, self._kind, self._excused, self._idle, self._unrest = map(
+            np.concatenate, parts
+        )
+        self._first = np.repeat(np.cumsum([0, *sizes[:-1]]), sizes)
+        meant = {*gestures, *facts.near_misses}
+        self._everyday = np.repeat(
+            [all(label.label not in meant for label in take.labels) for take in takes], sizes
+        )
+        sources = np.unique([take.source for take in takes], return_inverse=True)[1]
+        self._weight = self._balanced(np.repeat(sources, sizes))
+        self._calm = np.flatnonzero(~self._excused.any(axis=1) & (self._kind >= len(gestures)))
+
+    def draw(
+        self,
+        count: int,
+        rng: np.random.Generator,
+        describe: Callable[[Floats], Floats] = features.describe,
+    ) -> Batch:
+        rows = np.searchsorted(np.cumsum(self._weight), rng.random(count) * self._weight.sum())
+        kinds, excused = self._kind[rows], self._excused[rows]
+        flip = (rng.random(count) < self._mirrored_share) & (self._mirror[kinds] >= 0)
+        jump = (rng.random(count) < _JUMP_SHARE) & (kinds < len(self.gestures))
+        doubled = np.isin(kinds, self._one_handed) & (self._idle[rows, :2].sum(axis=1) == 1)
+        doubled &= rng.random(count) < _DOUBLED_SHARE
+        described = np.concatenate(
+            [
+                describe(self._varied(rows[part], flip[part], jump[part], doubled[part], rng))
+                for part in gen_batches(count, _CHUNK)
+            ]
+        )
+        kinds[flip] = self._mirror[kinds[flip]]
+        twins = self._mirror[: len(self.gestures)]
+        excused[flip] = excused[flip][:, np.where(twins < 0, np.arange(len(twins)), twins)]
+        kinds[jump | doubled], excused[jump | doubled] = len(self.kinds) - 1, False
+        return Batch(described, kinds, excused, self._everyday[rows] | jump, rows)
+
+    def unseen(self) -> list[str]:
+        """The gestures of which there is not one window."""
+        counts = np.bincount(self._kind, minlength=len(self.gestures))
+        return [name for name, count in zip(self.gestures, counts, strict=False) if not count]
+
+    def phases_of(self, gesture: int) -> list[int]:
+        return [self.kinds.index(f"{phase} {self.gestures[gesture]}") for phase in _PHASES]
+
+    def dwell_on(self, rows: Ints) -> None:
+        """Draw the neighbourhood of these mistakes more often from now on."""
+        near = np.unique(np.clip(rows[:, None] + np.arange(-4, 5), 0, len(self._weight) - 1))
+        self._weight[near[self._kind[near] >= len(self.gestures)]] *= 2
+
+    def _varied(
+        self, rows: Ints, flip: Flags, jump: Flags, doubled: Flags, rng: np.random.Generator
+    ) -> Floats:
+        is_gesture = self._kind[rows] < len(self.gestures)
+        limbs = self._windows(rows, rng)
+        limbs[jump] = augment.as_jumps(limbs[jump], rng)
+        if len(self._calm):
+            donors = self._windows(rng.choice(self._calm, len(rows) // 4 + 1), rng)
+            augment.borrow_limbs(limbs, donors, self._idle[rows], rng)
+        limbs[doubled] = augment.with_both_arms(limbs[doubled], self._idle[rows[doubled]])
+        limbs = augment.restyled(limbs, self._idle[rows], is_gesture, rng)
+        limbs[flip] = other_handed(limbs[flip])
+        return limbs
+
+    def _windows(self, rows: Ints, rng: np.random.Generator) -> Floats:
+        back = augment.lags(len(rows), rng) * (RATE / features.RATE)
+        at = np.maximum(rows[:, None] - np.rint(back).astype(np.intp), self._first[rows, None])
+        raw = np.ascontiguousarray(self._raw[at].transpose(0, 2, 3, 1))
+        return on_body(raw, hidden_parts(raw, self._seen[at].transpose(0, 2, 1)))
+
+    def _mirror_kind(self, kind: str) -> int:
+        """What a mirror makes of a kind, or -1 if it makes something that has no name."""
+        twin = re.sub("[a-z]+", lambda word: _SIDES.get(word[0], word[0]), kind.lower())
+        names = [name.lower() for name in self.kinds]
+        if twin == kind.lower():
+            return self.kinds.index(kind)
+        return names.index(twin) if twin in names else -1
+
+    def _tabulate(self, take: Take) -> tuple[Floats, Flags, Ints, Flags, Flags, Floats]:
+        t, raw, seen = evenly(take.track)
+        kind = np.full(len(t), len(self.kinds) - 1)
+        excused = np.zeros((len(t), len(self.gestures)), bool)
+        idle = np.tile([False, False, True, True], (len(t), 1))
+
+        def during(start: float, end: float) -> slice:
+            return slice(*np.searchsorted(t, [start, end]))
+
+        for label in take.labels:
+            if (when := moment(label, t, raw)) is None:
+                continue
+            index = self.kinds.index(label.label)
+            if index < len(self.gestures):
+                early = when.ready - _TOO_CLOSE_BEFORE
+                for phase, part in (
+                    ("before", kind[during(when.start + 0.3, early)]),
+                    ("after", kind[during(when.until + 0.3, when.end + 1.2)]),
+                ):
+                    part[part == len(self.kinds) - 1] = self.kinds.index(f"{phase} {label.label}")
+                idle[during(when.ready, when.until)] = when.idle
+                excused[during(early, max(when.end, when.until + _TOO_CLOSE_AFTER)), index] = True
+            kind[during(when.ready, when.until)] = index
+            for name in set(self._lookalikes.get(label.label, ())) & set(self.gestures):
+                excused[during(when.start, when.end + 1), self.gestures.index(name)] = True
+        return raw, seen, kind, excused, idle, _unrest(raw)
+
+    def _balanced(self, source: Ints) -> Floats:
+        """Gestures weigh alike, a big collection little more than a small one, stillness little."""
+        count, nothing = len(self.gestures), len(self.kinds) - 1
+        weight = np.where(self._kind < count, 1.0, np.clip(self._unrest, 0.03, 0.7))
+        # One cell for each gesture, one for the other kinds, one for NOTHING.
+        group = np.where(self._kind == nothing, count + 1, np.minimum(self._kind, count))
+        cell = group * (source.max() + 1) + source
+        weight /= np.bincount(cell, weight)[cell] ** 0.6
+        shares = np.array(
+            [_GESTURE_SHARE / count] * count
+            + [_OTHER_KINDS_SHARE, 1 - _GESTURE_SHARE - _OTHER_KINDS_SHARE]
+        )
+        balanced: Floats = weight * shares[group] / np.bincount(group, weight)[group]
+        return balanced
+
+
+def evenly(track: Track) -> tuple[Floats, Floats, Flags]:
+    """A track's times, raw vectors and seen parts at RATE, with its gaps left out."""
+    ticks = np.unique(np.rint(track.t * RATE)[:, None] + np.arange(4)) / RATE
+    t = ticks[ticks <= track.t[-1] + 0.5 / RATE]
+    raw = resampled(track.t, raw_vectors(track.joints).astype(np.float32), t)
+    return t, raw, resampled(track.t, seen_parts(track.state).astype(np.float32), t) > 0.5
+
+
+def _unrest(raw: Floats) -> Floats:
+    """For each sample, how many metres the busiest hand or foot spans in the second around it."""
+    ends = uniform_filter1d(raw[:, 0:8:2] + raw[:, 1:8:2], 5, axis=0)
+    span = maximum_filter1d(ends, RATE, axis=0) - minimum_filter1d(ends, RATE, axis=0)
+    busiest: Floats = np.linalg.norm(span, axis=-1).max(axis=-1)
+    return busiest

@@ -1,0 +1,1 @@
+"""Changing a model from one short recording."""

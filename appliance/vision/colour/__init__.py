@@ -1,0 +1,1 @@
+"""Skeletons from colour pictures, with BlazePose."""

@@ -1,0 +1,1 @@
+"""Skeletons from depth pictures."""

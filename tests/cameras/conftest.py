@@ -1,0 +1,21 @@
+from functools import cache, partial
+
+import pytest
+
+from appliance.vision.colour.weights import fetch_weights
+from tests.support.depth_room import Room, load_clip
+
+
+@pytest.fixture(scope="session")
+def weights():
+    return fetch_weights()
+
+
+@pytest.fixture(scope="session")
+def clip(data):
+    return cache(partial(load_clip, data))
+
+
+@pytest.fixture(scope="session")
+def office():
+    return Room()

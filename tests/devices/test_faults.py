@@ -1,0 +1,227 @@
+"""What goes wrong with boards and serial links, against the firmware in simavr."""
+
+import itertools
+import json
+import random
+import subprocess
+import sys
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from appliance.core.errors import ApplianceError
+from appliance.devices.arduino.board import Board
+from appliance.devices.arduino.ports import PortFinder
+from appliance.devices.outputs import Light
+from tests.support.control import DEVICES, DRAWER, LAMP, RELAY, Running, settings
+from tests.support.simavr import Arduino
+from tests.support.waiting import wait_for
+
+
+@pytest.fixture
+def control(arduino, tmp_path):
+    with Running(settings(arduino.port), tmp_path / "state") as control:
+        control.until_online()
+        yield control
+
+
+def levels(arduino, pin):
+    return [level for _, level in arduino.edges(pin)]
+
+
+def test_two_boards_work_side_by_side_and_one_can_fail(arduino, tmp_path):
+    with Arduino(tmp_path, "second") as second:
+        boards = {"desk": {"port": str(arduino.port)}, "door": {"port": str(tmp_path / "sec*nd")}}
+        devices = DEVICES | {"porch": {"type": "light", "board": "door", "pin": LAMP}}
+        with Running(settings("", boards=boards, devices=devices), tmp_path / "state") as control:
+            control.until_online()
+            control.command("porch", "on")
+            control.until_state("porch", "on")
+            assert (second.level(LAMP), arduino.level(LAMP)) == (1, 0)
+            second.unplug()
+            control.until_state("porch", None)
+            control.command("relay", "on")
+            control.until(lambda: arduino.level(RELAY) == 0)
+
+
+def test_no_command_is_lost_while_the_board_is_deaf_after_opening(arduino, tmp_path):
+    awake = time.monotonic() + 2
+    arduino.to_board = lambda data: data if time.monotonic() > awake else b""
+    with Running(settings(arduino.port, speed=600), tmp_path / "state") as control:
+        for name, text in ("lamp", "toggle"), ("drawer", "open"), *[("lamp", "toggle")] * 2:
+            control.command(name, text)
+        assert control.device("lamp")["state"] is None
+        control.until_state("drawer", "open")
+        assert levels(arduino, LAMP) == [0, 1, 0, 1]
+        assert arduino.angles(DRAWER)[-1] == pytest.approx(120, abs=1)
+        assert control.board["failed"] == 0
+
+
+def test_unplugged_in_mid_move_it_recovers_and_replays_nothing(arduino, control):
+    control.command("lamp", "on")
+    control.command("drawer", "open")
+    control.until(lambda: control.device("drawer")["level"] > 20)
+    arduino.unplug()
+    control.until(lambda: not control.board["online"])
+    with pytest.raises(ApplianceError, match="drawer: board offline"):
+        control.command("drawer", "close")
+    before = arduino.angles(DRAWER)
+    arduino.plug()
+    control.until_state("lamp", "on")
+    time.sleep(0.3)
+    assert (arduino.level(LAMP), arduino.angles(DRAWER)) == (1, before)
+    assert "went offline" in control.device("drawer")["problem"]
+    known = 10 + 1.1 * control.device("drawer")["level"]
+    control.command("drawer", "close")
+    control.until_state("drawer", "closed")
+    assert arduino.angles(DRAWER)[len(before)] == pytest.approx(known - 1.8, abs=1.5)
+    assert control.device("drawer")["problem"] is None
+
+
+def test_a_board_is_followed_to_its_new_name_and_a_stranger_is_left_alone(arduino, tmp_path):
+    def plugged_in():
+        both = {"ours": arduino, "theirs": stranger}.items()
+        return [
+            SimpleNamespace(device=uno.device, vid=0x2341, pid=0x43, serial_number=number)
+            for number, uno in both
+            if uno.port.exists()
+        ]
+
+    stranger, first_name = Arduino(tmp_path, "stranger"), arduino.device
+    board = Board("desk", PortFinder(first_name, plugged_in), lambda: None)
+    with board.session() as session:
+        session.configure([Light("lamp", settings("x").devices["lamp"], 255)], time.monotonic())
+    board.start()
+    try:
+        wait_for(lambda: board.status()["online"])
+        time.sleep(0.3)
+        arduino.unplug()
+        wait_for(lambda: "that was" in (board.status()["problem"] or ""))
+        with stranger:  # takes the lowest free name, as a rule the one just given up
+            time.sleep(0.7)
+            arduino.plug()
+            wait_for(lambda: board.status()["online"])
+            assert (arduino.level(LAMP), stranger.level(LAMP)) == (1, None)
+    finally:
+        board.stop()
+
+
+def test_after_one_brown_out_lights_return_and_the_move_ends_more_gently(arduino, control):
+    control.command("lamp", "on")
+    control.command("drawer", "50")
+    control.until(lambda: control.device("drawer")["level"] > 15)
+    arduino.reset()
+    control.until(lambda: control.board["resets"] == 1)
+    control.until(lambda: control.device("drawer")["level"] == 50)
+    assert levels(arduino, LAMP) == [0, 1, None, 1]
+    steps = [b - a for a, b in itertools.pairwise(arduino.angles(DRAWER))]
+    assert max(steps) < 3
+    assert sum(0.5 < step < 1.3 for step in steps) > 10
+    assert control.board["failed"] == 0
+
+
+def test_a_servo_that_always_browns_the_board_out_is_given_up_on(arduino, control):
+    control.command("lamp", "on")
+    control.command("drawer", "open")
+    for resets in 1, 2:
+        pulses = len(arduino.pulses(DRAWER))
+        control.until(lambda pulses=pulses: len(arduino.pulses(DRAWER)) > pulses + 3)
+        arduino.reset()
+        control.until(lambda resets=resets: control.board["resets"] == resets)
+    control.until_state("lamp", "on")
+    pulses = arduino.pulses(DRAWER)
+    time.sleep(0.5)
+    assert (arduino.pulses(DRAWER), arduino.level(LAMP)) == (pulses, 1)
+    assert "power supply of their own" in control.device("drawer")["problem"]
+
+
+class BadCable:
+    """Drops, garbles, splits and delays."""
+
+    def __init__(self, seed):
+        self.rng, self.held = random.Random(seed), b""
+
+    def __call__(self, data):
+        for byte in data:
+            hit = self.rng.random() < 0.01
+            self.held += self.rng.randbytes(self.rng.randrange(3)) if hit else bytes([byte])
+        cut = self.rng.randrange(40)
+        passed, self.held = self.held[:cut], self.held[cut:]
+        return passed
+
+
+def test_over_a_bad_cable_each_command_acts_once(arduino, control):
+    arduino.to_board, arduino.to_host = BadCable(1), BadCable(2)
+    for state in ["on", "off"] * 8:
+        control.command("lamp", "toggle")
+        control.until_state("lamp", state)
+    assert levels(arduino, LAMP) == [0, 1] * 8 + [0]
+    assert (control.board["failed"], arduino.pulses(DRAWER)) == (0, [])
+
+
+def test_over_a_dead_cable_a_command_is_reported_as_failed_and_never_acts(arduino, control):
+    held = bytearray()
+    arduino.to_board = lambda data: held.extend(data) or b""
+    control.command("drawer", "open")
+    control.until(lambda: control.board["failed"] == 1)
+    assert "does not answer" in control.board["problem"]
+    backlog = iter([bytes(held)])
+    arduino.to_board = lambda data: next(backlog, b"") + data
+    control.until_online()
+    assert arduino.pulses(DRAWER) == []
+
+
+@pytest.mark.parametrize("outage", ["daemon only", "brief", "long"])
+def test_after_a_kill_the_drawer_rests_and_lights_return_if_it_was_brief(arduino, tmp_path, outage):
+    file = tmp_path / "state" / "devices.json"
+    command = [sys.executable, "-m", "tests.support.control", arduino.port, file.parent]
+    with subprocess.Popen(command) as daemon:
+        try:
+            wait_for(
+                lambda: (
+                    file.exists()
+                    and json.loads(file.read_text())["memory"]["angles"]["drawer"] > 1500
+                )
+            )
+        finally:
+            daemon.kill()
+    stored = json.loads(file.read_text())
+    if outage != "daemon only":
+        arduino.unplug()
+        arduino.plug()
+    if outage != "brief":
+        stored["saved"] |= {"boot": "an earlier one", "wall": time.time() - 3600}
+        file.write_text(json.dumps(stored))
+    with Running(settings(arduino.port), file.parent) as control:
+        control.until_online()
+        time.sleep(0.05)
+        before = arduino.angles(DRAWER)
+        time.sleep(0.3)
+        assert arduino.angles(DRAWER) == before
+        assert arduino.level(LAMP) == (outage != "long")
+        assert control.device("lamp")["level"] == 100 * (outage != "long")
+        control.command("drawer", "open")
+        control.until(lambda: len(arduino.angles(DRAWER)) > len(before))
+        assert 15 < arduino.angles(DRAWER)[len(before)] < before[-1] + 3
+
+
+def test_a_second_daemon_is_refused_and_disturbs_nothing(arduino, control, tmp_path):
+    control.command("lamp", "on")
+    control.until_state("lamp", "on")
+    with pytest.raises(ApplianceError, match="in use by another program; stop that one"):
+        Running(settings(arduino.port), tmp_path / "other").start()
+    control.command("lamp", "off")
+    control.until_state("lamp", "off")
+    assert (levels(arduino, LAMP), control.board["resets"]) == ([0, 1, 0], 0)
+
+
+def test_stopping_halts_a_move_and_leaves_the_lights(arduino, tmp_path):
+    with Running(settings(arduino.port, speed=20), tmp_path / "state") as control:
+        control.command("lamp", "on")
+        control.command("drawer", "open")
+        control.until(lambda: control.device("drawer")["level"] > 3)
+    time.sleep(1.2)
+    stored = json.loads((tmp_path / "state/devices.json").read_text())["memory"]["angles"]
+    assert arduino.angles(DRAWER)[-1] == pytest.approx(stored["drawer"] / 100, abs=10)
+    assert arduino.level(LAMP) == 1

@@ -1,0 +1,102 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import ValidationError
+
+from appliance.core.errors import ApplianceError
+from appliance.devices.settings import problems
+from tests.support.control import DEVICES, settings
+
+LAMP, RELAY, DRAWER = (device.abilities for device in settings("unused").devices.values())
+
+
+def found(**tables):
+    config = settings("port", **tables)
+    return dict(problems(config.boards, config.devices, config.rules, ["punch", "wave"], False))
+
+
+def test_sound_settings_have_no_problems():
+    assert (
+        found(rules=[{"when": "punch", "armed_by": "wave", "do": {"lamp": 40, "relay": True}}])
+        == {}
+    )
+
+
+def test_every_mistake_has_its_key_and_remedy():
+    light = {"type": "light", "board": "desk"}
+    mistakes = found(
+        boards={"desk": {"port": "a"}, "door": {"port": "a"}},
+        devices=DEVICES
+        | {
+            "twin": light | {"pin": "D5"},
+            "strip": light | {"pin": 10, "dimmable": True},
+            "lost": light | {"pin": "a0", "board": "dsek"},
+            "flap": DEVICES["drawer"] | {"pin": 13},
+            "ceiling": {"type": "mqtt", "topic": "a/b", "dim": "50"},
+        },
+        rules=[
+            {"when": "Punch", "armed_by": "wav", "do": {"lmap": "on", "relay": 50, "drawer": "on"}},
+            {"when": "presence", "armed_by": "wave", "do": {"drawer": "open"}},
+            {"when": "punch", "armed_for": 3, "empty_for": 3, "do": {"lamp": 101}},
+        ],
+    )
+    expected = {
+        ("boards", "door", "port"): '"desk" has this port',
+        ("devices", "twin", "pin"): 'already used by "lamp"',
+        ("devices", "strip", "pin"): "cannot dim; wire it to pin 3, 5, 6 or 11",
+        ("devices", "lost", "board"): 'did you mean "desk"',
+        ("devices", "flap", "pin"): "use another pin",
+        ("devices", "ceiling", "type"): "add an [mqtt] table",
+        ("devices", "ceiling", "dim"): "put {level}",
+        ("rules", 0, "when"): 'did you mean "punch"',
+        ("rules", 0, "armed_by"): 'did you mean "wave"',
+        ("rules", 0, "do", "lmap"): 'did you mean "lamp"',
+        ("rules", 0, "do", "relay"): "wire it to pin 3, 5, 6 or 11 and set dimmable = true",
+        ("rules", 0, "do", "drawer"): "open",
+        ("rules", 1, "armed_by"): "remove armed_by",
+        ("rules", 1, "do", "drawer"): "while someone is in view",
+        ("rules", 2, "armed_for"): "add armed_by",
+        ("rules", 2, "empty_for"): "remove it",
+        ("rules", 2, "do", "lamp"): "from 0 to 100",
+    }
+    assert mistakes.keys() == expected.keys()
+    assert all(words in mistakes[key] for key, words in expected.items())
+
+
+@pytest.mark.parametrize("pin", [0, 1, 20, "A6", True, 5.5, "five"])
+def test_pins_that_cannot_be_driven(pin):
+    with pytest.raises(ValidationError, match="use 2 to 13"):
+        settings("port", devices={"lamp": DEVICES["lamp"] | {"pin": pin}})
+
+
+@pytest.mark.parametrize(
+    ("abilities", "text", "action"),
+    [
+        *[
+            (LAMP, text, "on")
+            for text in ("on", "ON", " On\r\n", '"on"', "\ufeffon", "\xa0o n", "true")
+        ],
+        *[(LAMP, text, 40) for text in ("40", " 40 % ", "40.0", "39,6", "+40")],
+        (RELAY, "100", 100),
+        (DRAWER, "CLOSE", "close"),
+        (DRAWER, "Closed", "close"),
+    ],
+)
+def test_commands_as_people_type_them(abilities, text, action):
+    assert abilities.parse(text) == action
+
+
+@pytest.mark.parametrize(
+    "text", ["", "nan", "inf", "1e2", "-1", "255", "1 0", "on", "{", "9" * 10**6], ids=len
+)
+def test_a_doubtful_command_moves_no_servo(text):
+    with pytest.raises(ApplianceError, match="; "):
+        DRAWER.parse(text)
+
+
+@given(st.text() | st.from_regex(r"[-+0-9.,% ]{1,8}", fullmatch=True))
+def test_any_text_is_an_action_or_a_clear_error(text):
+    try:
+        assert LAMP.parse(text) in (*LAMP.words, *range(101))
+    except ApplianceError as error:
+        assert str(error).isprintable()
