@@ -1,0 +1,36 @@
+"""A depth camera's geometry. Points are on a skeleton's axes: x to the picture's left, y up."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from appliance.core.skeleton import Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Lens:
+    """In pixels. The optical axis goes through the middle of the picture."""
+
+    width: int
+    height: int
+    focal: float
+
+    def resized(self, width: int) -> Self:
+        scale = width / self.width
+        return type(self)(width, max(1, round(self.height * scale)), self.focal * scale)
+
+    def points(self, columns: Floats, rows: Floats, depth: Floats) -> Floats:
+        """(..., 3) for pixels at these depths."""
+        x = ((self.width - 1) / 2 - columns) * (depth / self.focal)
+        y = ((self.height - 1) / 2 - rows) * (depth / self.focal)
+        return np.stack([x, y, depth], -1)
+
+    def pixels(self, points: Floats) -> Floats:
+        """(..., 2) columns and rows."""
+        middle = np.array([self.width - 1, self.height - 1], np.float32) / 2
+        pixels: Floats = middle - self.focal * points[..., :2] / points[..., 2:]
+        return pixels
+
+
+KINECT = Lens(640, 480, 571.2)  # the SDK's nominal focal length
