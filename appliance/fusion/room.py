@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from appliance.core.room import Occupant
 from appliance.core.skeleton import Body, Frame, Track
 from appliance.fusion.basis import AS_SEEN, MIRRORED
 from appliance.fusion.blending import Blender, Sample, Weights
@@ -19,6 +20,7 @@ from appliance.fusion.snapshot import Snapshot
 _GONE = 1.0  # s unseen, after which somebody has left
 _REVIEW_IN_DOUBT = 0.125  # s between looks at who is who
 _REVIEW_WHEN_SURE = 0.3
+_CENSUS_EVERY = 0.095  # s: every third frame at 30 a second, and never 0.2 s without one
 _TAKE_OVER = 0.045  # s without a sample, after which another camera sets the pace
 _CATCH_UP = 1.2  # s of their past that someone is given on being told apart from another
 
@@ -45,6 +47,26 @@ class CameraView:
     bodies: tuple[ViewedBody, ...]
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Census:
+    """Who is where."""
+
+    t: float
+    people: tuple[Occupant, ...] = ()
+    unmapped: str | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Fused:
+    """What some frames came to. Lists run in parallel, a row for each frame that was used."""
+
+    tracks: list[Track] = field(default_factory=list)
+    times: list[float] = field(default_factory=list)  # never decreasing, even if a frame is late
+    censuses: list[Census] = field(default_factory=list)  # the latest as of that frame
+    counted: list[int] = field(default_factory=list)  # the rows that took a new census
+    made_by: dict[int, list[int]] = field(default_factory=dict)  # the row of each track's samples
+
+
 @dataclass(slots=True, eq=False)
 class _Someone:
     id: int
@@ -58,8 +80,13 @@ class Fusion:
     """Frames on one clock in, tracks out. How the frames are cut into chunks changes nothing."""
 
     def __init__(
-        self, poses: Mapping[str, Any] | None = None, weights: Weights | None = None
+        self,
+        poses: Mapping[str, Any] | None = None,
+        weights: Weights | None = None,
+        *,
+        first_camera: str | None = None,
     ) -> None:
+        self.first_camera = first_camera
         self._weights = weights or Weights()
         self._calibration = Calibration(poses)
         self._matcher = Matcher()
@@ -69,13 +96,21 @@ class Fusion:
         self._ids = itertools.count(1)
         self._now = self._reviewed = self._next_review = -math.inf
         self._samples: dict[int, list[Sample]] = {}
+        self._census = Census(-math.inf)
+        self._fused = Fused()
 
     def push(self, frames: Sequence[Frame]) -> list[Track]:
         """One track for each person who has new samples."""
+        return self.watch(frames).tracks
+
+    def watch(self, frames: Sequence[Frame]) -> Fused:
+        """The tracks, and who was where at each frame."""
         for frame in frames:
             self._take(frame)
-        samples, self._samples = self._samples, {}
-        return [Track(id, *map(np.array, zip(*rows, strict=True))) for id, rows in samples.items()]
+        fused, samples, self._fused, self._samples = self._fused, self._samples, Fused(), {}
+        for id, rows in samples.items():
+            fused.tracks.append(Track(id, *map(np.array, zip(*rows, strict=True))))
+        return fused
 
     def people(self) -> list[Person]:
         """Who is in view."""
@@ -113,6 +148,7 @@ class Fusion:
         if t <= follower.t or t <= self._now - _GONE:
             return
         self._now = max(self._now, t)
+        before = self._people
         resumed = self._reviewed - follower.t >= _GONE
         if follower.follow(frame) or resumed or self._now >= self._next_review:
             self._review()
@@ -120,8 +156,21 @@ class Fusion:
             someone = self._owners[sighting]
             if t > someone.t + (0 if someone.pacer == frame.camera else _TAKE_OVER):
                 someone.t, someone.pacer = t, frame.camera
-                sample = someone.blender.sample(sighting, someone.sightings)
-                self._samples.setdefault(someone.id, []).append(sample)
+                self._keep(someone, someone.blender.sample(sighting, someone.sightings))
+        fused = self._fused
+        if self._people is not before or self._now - self._census.t >= _CENSUS_EVERY:
+            self._census = Census(self._now, tuple(map(self._occupant, self._people)))
+            fused.counted.append(len(fused.times))
+        fused.times.append(self._now)
+        fused.censuses.append(self._census)
+
+    def _keep(self, someone: _Someone, sample: Sample) -> None:
+        self._samples.setdefault(someone.id, []).append(sample)
+        self._fused.made_by.setdefault(someone.id, []).append(len(self._fused.times))
+
+    def _occupant(self, someone: _Someone) -> Occupant:
+        chest = self._position(someone)
+        return Occupant(someone.id, chest and (chest[0], chest[2]))
 
     def _add_camera(self, camera: str) -> Follower:
         if len(self._cameras) >= MAX_CAMERAS:
@@ -198,7 +247,7 @@ class Fusion:
             if self._now - _CATCH_UP < t < best.t:
                 someone.t, someone.pacer = t, best.camera
                 past = Sighting(best.camera, t, body, best.chest, first=body, reading=best.reading)
-                self._samples.setdefault(someone.id, []).append(someone.blender.sample(past, []))
+                self._keep(someone, someone.blender.sample(past, []))
         return someone
 
     def _position(self, someone: _Someone) -> tuple[float, float, float] | None:

@@ -1,11 +1,12 @@
 """Frames in, the room out: the path that the daemon, replay and evaluate share."""
 
+import bisect
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from appliance.core.events import Gesture, NearMiss
-from appliance.core.room import Occupant, Room
+from appliance.core.events import Event, Gesture, NearMiss
+from appliance.core.room import Room
 from appliance.core.skeleton import Frame, Track
 from appliance.fusion import Fusion
 from appliance.recognition.recognizer import Recognizer
@@ -26,17 +27,27 @@ class Step:
 
 @dataclass(slots=True)
 class Pipeline:
-    """Does no I/O and reads no clock. How the frames are cut into chunks changes no event."""
+    """Does no I/O and reads no clock. How the frames are cut into chunks changes no room."""
 
     fusion: Fusion
     recognizer: Recognizer
 
     def push(self, frames: Sequence[Frame]) -> Step:
-        tracks = self.fusion.push(frames)
-        events, near_misses = self.recognizer.push(tracks)
-        people = tuple(Occupant(person.id) for person in self.fusion.people())
-        rooms = [Room(event.t, people, (event,)) for event in events]
-        return Step(tracks, rooms + [Room(frame.t, people) for frame in frames[-1:]], near_misses)
+        """A room at each event, whenever somebody comes or goes, and ten times a second."""
+        fused = self.fusion.watch(frames)
+        events, near_misses = self.recognizer.push(fused.tracks)
+        happenings: dict[int, list[Event]] = {row: [] for row in fused.counted}
+        times = {track.person: track.t for track in fused.tracks}
+        for event in events:
+            # It belongs to the frame that brought the sample on which it was decided.
+            rows = fused.made_by.get(event.person, [0])
+            sample = bisect.bisect_left(times.get(event.person, ()), event.t, hi=len(rows) - 1)
+            happenings.setdefault(rows[sample], []).append(event)
+        rooms = []
+        for row, there in sorted(happenings.items()):
+            census = fused.censuses[row]
+            rooms.append(Room(fused.times[row], census.people, tuple(there), census.unmapped))
+        return Step(fused.tracks, rooms, near_misses)
 
     def steps(self, frames: Iterable[Frame]) -> Iterator[Step]:
         """A whole recording, a chunk at a time."""
