@@ -1,61 +1,145 @@
-"""From one person's stream of SVM margins to one event for each gesture."""
+"""From one person's stream of SVM margins to one decision for each movement."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-
-from appliance.core.skeleton import Floats
+from enum import Enum, auto
 
 DEFAULT_SENSITIVITY = 0.5
 _DEFAULT_THRESHOLD = 0.1
 _THRESHOLD_RANGE = 1.4  # from sensitivity 0 to 1
-_GOES_ON = 0.6  # a margin this little under the threshold keeps a gesture going, or nearly fires
-_REPEAT_AFTER = 0.7  # seconds after a gesture stops before it counts again
+# Margins, as how far under a gesture's threshold they are.
+_GOES_ON = 0.6  # keeps a gesture going, or is a near miss
+_ARMED = 0.8  # counts for someone who is armed for it
+# Seconds.
+_REPEAT_AFTER = 0.7  # after a gesture stops, before it counts again
 _OTHER_AFTER = 0.35  # and before another does: lowering the arm is no second gesture
-_MISS_ENDS_AFTER = 0.6
+_AFTERMATH = 1.0  # and before a weaker movement is anything but the way back to rest
+_LOWERING = 0.4  # the same, after a raised hand starts to come down
+_BEST_AFTER = 0.45  # a weak movement that gets no better for this long is over
+_DROP = 0.3  # arm lengths by which a raised hand sinks before it has come down
 
 
 def threshold(sensitivity: float) -> float:
     return _DEFAULT_THRESHOLD + _THRESHOLD_RANGE * (DEFAULT_SENSITIVITY - sensitivity)
 
 
+class Verdict(Enum):
+    FIRED = auto()
+    CANDIDATE = auto()
+    MISSED = auto()
+    RELEASED = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class Detection:
+    verdict: Verdict
     t: float
     gesture: int
     margin: float
-    fired: bool
+    rivals: tuple[int, ...] = ()
+
+
+@dataclass(slots=True)
+class Criteria:
+    """What everyone's detectors share."""
+
+    thresholds: list[float]  # for each gesture
+    patience: int = 0  # windows for which rivals are heard once a threshold is passed
+    held: int | None = None  # the raised hand, which lasts until it comes down
+
+
+@dataclass(slots=True)
+class _Attempt:
+    """A movement that has passed no threshold yet."""
+
+    peaks: list[float]
+    best_at: float
 
 
 class Detector:
-    def __init__(self, threshold: float) -> None:
-        self._threshold = threshold
+    def __init__(self, criteria: Criteria) -> None:
+        self._criteria = criteria
+        self._previous: Sequence[float] = ()
         self._current = 0
         self._last_seen = -math.inf
-        self._previous: list[float] = []
-        self._miss: Detection | None = None
+        self._calm_from = -math.inf
+        self._hearing: list[list[float]] = []  # the margins since a threshold was passed
+        self._attempt: _Attempt | None = None
+        self._raised: tuple[int, float] | None = None  # which hand, and the highest it has been
 
-    def push(self, times: list[float], margins: Floats) -> Iterator[Detection]:
-        floor = self._threshold - _GOES_ON
-        for t, row in zip(times, margins.tolist(), strict=True):
-            previous, self._previous = self._previous, row
-            if self._miss and t - self._miss.t > _MISS_ENDS_AFTER:
-                yield self._miss
-                self._miss = None
-            if max(row) < floor or not previous:
-                continue
-            # Two windows in a row must agree, so that no single frame decides.
-            steady = [(now + before) / 2 for now, before in zip(row, previous, strict=True)]
-            since = t - self._last_seen
-            if since < _REPEAT_AFTER:
-                if steady[self._current] >= floor:
-                    self._last_seen = t
-                    continue
-                if since < _OTHER_AFTER:
-                    continue
-            margin = max(steady)
-            if margin >= self._threshold:
-                self._current, self._last_seen, self._miss = steady.index(margin), t, None
-                yield Detection(t, self._current, margin, fired=True)
-            elif margin >= (self._miss.margin if self._miss else floor):
-                self._miss = Detection(t, steady.index(margin), margin, fired=False)
+    def step(self, t: float, row: Sequence[float], heights: Sequence[float]) -> Iterator[Detection]:
+        """One window's margins, and its hands' heights over their shoulders."""
+        thresholds, held = self._criteria.thresholds, self._criteria.held
+        previous, self._previous = self._previous, row
+        if held is not None and self._has_come_down(heights):
+            self._raised, self._attempt = None, None
+            self._calm_from = max(self._calm_from, t + _LOWERING)
+            yield Detection(Verdict.RELEASED, t, held, row[held])
+        if self._attempt and not self._hearing and t - self._attempt.best_at > _BEST_AFTER:
+            yield from self._give_up(t, self._attempt)
+            self._attempt = None
+        if not previous or (max(row) < min(thresholds) - _ARMED and not self._hearing):
+            return
+        # Two windows in a row must agree, so that no single frame decides.
+        steady = [(now + before) / 2 for now, before in zip(row, previous, strict=True)]
+        if self._goes_on(t, steady):
+            return
+        margin = max(steady)
+        best = steady.index(margin)
+        if self._hearing or (margin >= thresholds[best] and not (self._raised and best == held)):
+            self._hearing.append(steady)
+            if len(self._hearing) > self._criteria.patience:
+                yield from self._decide(t, heights)
+        elif margin >= thresholds[best] - _ARMED and t >= self._calm_from:
+            self._note(t, steady)
+
+    def _has_come_down(self, heights: Sequence[float]) -> bool:
+        if self._raised is None:
+            return False
+        hand, highest = self._raised
+        self._raised = hand, max(highest, heights[hand])
+        return heights[hand] < highest - _DROP
+
+    def _goes_on(self, t: float, steady: list[float]) -> bool:
+        """Whether this window still belongs to the gesture that fired last."""
+        since = t - self._last_seen
+        floor = self._criteria.thresholds[self._current] - _GOES_ON
+        if since < _REPEAT_AFTER and steady[self._current] >= floor:
+            self._last_seen, self._calm_from = t, t + _AFTERMATH
+            return True
+        return since < _OTHER_AFTER
+
+    def _decide(self, t: float, heights: Sequence[float]) -> Iterator[Detection]:
+        heard, self._hearing = list(zip(*self._hearing, strict=True)), []
+        winner = max(range(len(heard)), key=lambda gesture: sum(heard[gesture]))
+        margin = max(heard[winner])
+        if margin < self._criteria.thresholds[winner]:
+            return
+        if winner != self._criteria.held:
+            self._current, self._last_seen, self._calm_from = winner, t, t + _AFTERMATH
+        elif self._raised:
+            return
+        else:
+            self._raised = heights.index(max(heights)), max(heights)
+        self._attempt = None
+        yield Detection(Verdict.FIRED, t, winner, margin)
+
+    def _note(self, t: float, steady: list[float]) -> None:
+        if self._raised and steady.index(max(steady)) == self._criteria.held:
+            return
+        if self._attempt is None:
+            self._attempt = _Attempt(steady, t)
+        elif max(steady) > max(self._attempt.peaks):
+            self._attempt.best_at = t
+        self._attempt.peaks = list(map(max, self._attempt.peaks, steady))
+
+    def _give_up(self, t: float, attempt: _Attempt) -> Iterator[Detection]:
+        thresholds, peaks = self._criteria.thresholds, attempt.peaks
+        ranked = sorted(range(len(peaks)), key=peaks.__getitem__, reverse=True)
+        if peaks[ranked[0]] >= thresholds[ranked[0]] - _GOES_ON:
+            yield Detection(Verdict.MISSED, attempt.best_at, ranked[0], peaks[ranked[0]])
+        for place, gesture in enumerate(ranked):
+            if peaks[gesture] >= thresholds[gesture] - _ARMED and gesture != self._criteria.held:
+                rivals = tuple(ranked[:place])
+                yield Detection(Verdict.CANDIDATE, t, gesture, peaks[gesture], rivals)

@@ -15,7 +15,7 @@ from appliance.core.errors import ApplianceError
 from appliance.core.names import NAME_PATTERN, suggestion
 from appliance.core.skeleton import JOINT_COUNT, Floats, Track
 from appliance.recognition.array_file import read_arrays, write_arrays
-from appliance.recognition.features import FEATURE_COUNT
+from appliance.recognition.features import FEATURE_COUNT, WINDOW
 from appliance.recognition.svm import FeatureMap, Linear, Radial
 
 # Covers the meaning of the features as well as the layout of the file.
@@ -62,6 +62,7 @@ class Model:
     taught: Mapping[str, Taught] = field(default_factory=dict)
     vetoes: tuple[Veto, ...] = ()
     namer: Callable[[Track], str] | None = None  # the clip classifier, once it is restored
+    patience: int = 0  # windows for which rivals are heard before a gesture fires
 
     @property
     def needs_namer(self) -> bool:
@@ -121,6 +122,7 @@ def save_model(model: Model, path: Path) -> None:
             "feature_map": [[layer.weights, layer.bias] for layer in model.feature_map.layers],
             "svm": [model.svm.weights, model.svm.bias],
             "calibration": list(model.calibration),
+            "patience": model.patience,
             "centres": model.clusters.centres.astype(np.float16),
             "centre_gestures": list(model.clusters.gestures),
             "clip_classifier": dict(model.clip_classifier),
@@ -175,6 +177,7 @@ def _checked(stored: dict[str, Any]) -> Model:
             for name, (svm, example) in stored["taught"].items()
         },
         tuple(Veto(gesture, by, radial(*svm)) for gesture, by, svm in stored["vetoes"]),
+        patience=stored.get("patience", 0),
     )
     if not (
         layers
@@ -183,6 +186,7 @@ def _checked(stored: dict[str, Any]) -> Model:
         and all(re.fullmatch(NAME_PATTERN, name) for name in model.gestures)
         and all(veto.gesture in model.gestures for veto in model.vetoes)
         and model.method in METHODS
+        and model.patience in range(WINDOW)
         and all(isinstance(array, np.ndarray) for array in model.clip_classifier.values())
     ):
         raise ValueError("inconsistent")

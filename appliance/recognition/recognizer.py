@@ -1,20 +1,33 @@
 """Tracks in, gestures out."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 
 import numpy as np
 
-from appliance.core.events import Gesture, NearMiss
+from appliance.core.events import Candidate, Gesture, NearMiss, Release
+from appliance.core.names import RAISE_HAND
 from appliance.core.skeleton import Flags, Floats, Track
-from appliance.recognition.detector import DEFAULT_SENSITIVITY, Detection, Detector, threshold
+from appliance.recognition.detector import (
+    DEFAULT_SENSITIVITY,
+    Criteria,
+    Detection,
+    Detector,
+    Verdict,
+    threshold,
+)
 from appliance.recognition.features import describe
+from appliance.recognition.hands import hand_of, heights
 from appliance.recognition.limbs import LIMB_NAMES, TRUNK, hidden_parts, on_body
 from appliance.recognition.model import Model
 from appliance.recognition.naming import movement_until, with_past
 from appliance.recognition.windows import WindowBuffer, Windows
 
+Recognized = Gesture | Candidate | Release
+
+_NO_SENSITIVITIES: Mapping[str, float] = MappingProxyType({})
 _FORGET_AFTER = 5.0  # seconds unseen
 _RECENT = 20  # samples, within which something must have moved
 _LEAST_MOVEMENT = 0.1  # limb lengths; a small wave spans twice that
@@ -32,17 +45,39 @@ class _Person:
 
 
 class Recognizer:
-    def __init__(self, model: Model, sensitivity: float = DEFAULT_SENSITIVITY) -> None:
-        self._model = model
-        self._margin = threshold(sensitivity)
-        self._people: dict[int, _Person] = {}
+    def __init__(
+        self,
+        model: Model,
+        sensitivity: float = DEFAULT_SENSITIVITY,
+        sensitivities: Mapping[str, float] = _NO_SENSITIVITIES,
+    ) -> None:
+        """`sensitivities` overrides `sensitivity` for the gestures that it names."""
         if model.needs_namer:
             raise ValueError(f"a {model.method} model must be opened with open_model")
+        self._model = model
+        self._criteria = criteria_for(model)
+        self._people: dict[int, _Person] = {}
+        self.tune(sensitivity, sensitivities)
+
+    def tune(
+        self, sensitivity: float, sensitivities: Mapping[str, float] = _NO_SENSITIVITIES
+    ) -> None:
+        """Changes the thresholds, and keeps everyone's history."""
+        self._sensitivity = sensitivity
+        self._criteria.thresholds = [
+            threshold(sensitivities.get(name, sensitivity)) for name in self._model.gestures
+        ]
 
     @property
     def threshold(self) -> float:
-        """The confidence at which a gesture fires."""
-        return self._model.confidence(self._margin)
+        """The confidence at which a gesture fires, unless it has a sensitivity of its own."""
+        return self._model.confidence(threshold(self._sensitivity))
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        """The confidence at which each gesture fires."""
+        confidences = map(self._model.confidence, self._criteria.thresholds)
+        return dict(zip(self._model.gestures, confidences, strict=True))
 
     def scores(self) -> dict[int, dict[str, float]]:
         """Each person's latest confidence in each gesture."""
@@ -53,47 +88,60 @@ class Recognizer:
             if person.margins is not None
         }
 
-    def push(self, tracks: Sequence[Track]) -> tuple[list[Gesture], list[NearMiss]]:
+    def push(self, tracks: Sequence[Track]) -> tuple[list[Recognized], list[NearMiss]]:
+        """Each list is in time order. How the tracks are cut into chunks changes neither."""
         events = [event for track in tracks for event in self._follow(track)]
-        if tracks:
+        if tracks and len(self._people) > 1:
             now = max(self._people[track.person].history.latest for track in tracks)
             for number, person in list(self._people.items()):
                 if now - person.history.latest > _FORGET_AFTER:
                     del self._people[number]
+        if not events:
+            return [], []
         events.sort(key=lambda event: (event.t, event.person))
         return (
-            [event for event in events if isinstance(event, Gesture)],
+            [event for event in events if not isinstance(event, NearMiss)],
             [event for event in events if isinstance(event, NearMiss)],
         )
 
-    def _follow(self, track: Track) -> list[Gesture | NearMiss]:
+    def _follow(self, track: Track) -> list[Recognized | NearMiss]:
         if (person := self._people.get(track.person)) is None:
-            person = self._people[track.person] = _Person(Detector(self._margin))
+            person = self._people[track.person] = _Person(Detector(self._criteria))
         if self._model.namer:
             person.recent = with_past(track, person.recent)
-        events: list[Gesture | NearMiss] = []
+        events: list[Recognized | NearMiss] = []
         for windows in person.history.push(track):
             hidden = hidden_parts(windows.raw, windows.seen)
-            margins = window_margins(self._model, on_body(windows.raw, hidden))
+            limbs = on_body(windows.raw, hidden)
+            margins = window_margins(self._model, limbs)
             person.margins = margins[-1]
-            found = person.detector.push(windows.t, margins)
-            events += filter(
-                None, (self._event(each, track.person, person.recent) for each in found)
-            )
+            steps = zip(windows.t, margins.tolist(), heights(limbs).tolist(), strict=True)
+            for row, step in enumerate(steps):
+                for found in person.detector.step(*step):
+                    if event := self._event(found, limbs[row], track.person, person.recent):
+                        events.append(event)
             if hidden[:, :2].any():
                 events += self._hidden_gestures(windows, hidden, margins, person, track.person)
         return events
 
     def _event(
-        self, found: Detection, person: int, recent: Track | None
-    ) -> Gesture | NearMiss | None:
-        name, confidence = self._model.gestures[found.gesture], self._model.confidence(found.margin)
-        if not found.fired:
+        self, found: Detection, window: Floats, person: int, recent: Track | None
+    ) -> Recognized | NearMiss | None:
+        names, confidence = self._model.gestures, self._model.confidence(found.margin)
+        name = names[found.gesture]
+        if found.verdict is Verdict.MISSED:
             return NearMiss(found.t, name, confidence, person, "not sure enough")
+        if found.verdict is Verdict.RELEASED:
+            return Release(found.t, name, person)
+        if found.verdict is Verdict.CANDIDATE:
+            rivals = frozenset(names[rival] for rival in found.rivals)
+            return Candidate(found.t, name, confidence, person, hand_of(name, window), rivals)
         # A paper's method was fitted before anything was taught.
         if self._model.namer and recent and name not in self._model.taught:
             name = self._model.namer(movement_until(recent, found.t))
-        return Gesture(found.t, name, confidence, person) if name in self._model.gestures else None
+        if name not in names:
+            return None
+        return Gesture(found.t, name, confidence, person, hand_of(name, window))
 
     def _hidden_gestures(
         self, windows: Windows, hidden: Flags, margins: Floats, person: _Person, number: int
@@ -105,8 +153,8 @@ class Recognizer:
         guesses = window_margins(self._model, on_body(windows.raw[rows], believed))
         misses = []
         for row, guess in zip(rows.tolist(), guesses, strict=True):
-            t = windows.t[row]
-            if guess.max() >= self._margin and t - person.noted_hidden > _HIDDEN_NOTE_EVERY:
+            t, fires = windows.t[row], guess.max() >= self._criteria.thresholds[guess.argmax()]
+            if fires and t - person.noted_hidden > _HIDDEN_NOTE_EVERY:
                 person.noted_hidden = t
                 arms = "both arms" if hidden[row, :2].all() else LIMB_NAMES[int(hidden[row, 1])]
                 name, confidence = self._model.gestures[guess.argmax()], guess.max()
@@ -114,6 +162,22 @@ class Recognizer:
                     NearMiss(t, name, self._model.confidence(confidence), number, f"{arms} hidden")
                 )
         return misses
+
+
+def gestures_in(events: Iterable[Recognized]) -> list[Gesture]:
+    return [event for event in events if isinstance(event, Gesture)]
+
+
+def criteria_for(model: Model, sensitivity: float = DEFAULT_SENSITIVITY) -> Criteria:
+    names = model.gestures
+    held = names.index(RAISE_HAND) if RAISE_HAND in names else None
+    return Criteria([threshold(sensitivity)] * len(names), model.patience, held)
+
+
+def sensitivity_against(model: Model, confidence: float) -> float | None:
+    """The highest sensitivity, in hundredths, whose threshold is over this confidence, if any."""
+    levels = (hundredths / 100 for hundredths in range(100, -1, -1))
+    return next((it for it in levels if model.confidence(threshold(it)) > confidence), None)
 
 
 def is_moving(limbs: Floats) -> Flags:

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from appliance.core.errors import ApplianceError
-from appliance.core.skeleton import Joint, bones
-from appliance.simulation.figure import EVERYDAY, FPS, GESTURES, UNTAUGHT, perform
+from appliance.core.skeleton import Joint, bones, unit
+from appliance.simulation.figure import EVERYDAY, FPS, GESTURES, UNTAUGHT, perform, point_towards
 from appliance.simulation.figure.picture import svg
 from appliance.training.data.datasets import load
 
@@ -61,3 +61,13 @@ def test_proportions_are_those_of_real_sdk_skeletons(data):
 def test_a_picture_is_animated_svg():
     frames = ElementTree.fromstring(svg("punch")).find(".//{*}animate").get("values").split(";")
     assert len(set(frames)) > 15
+
+
+@pytest.mark.parametrize("direction", [(0, 0, -1), (-1, 0.4, -1), (2, -0.5, 0), (-1, 0.2, 2)])
+def test_the_figure_holds_a_straight_arm_the_way_it_is_told(direction):
+    track, (label,) = point_towards(direction, seconds=1)
+    joints = track.between(label.end - 1, label.end).joints
+    shoulder = Joint.SHOULDER_LEFT if direction[0] < 0 else Joint.SHOULDER_RIGHT
+    arm = joints[:, shoulder + 3] - joints[:, shoulder]
+    assert (unit(arm) @ unit(np.array(direction, float))).min() > np.cos(np.radians(2))
+    assert np.linalg.norm(arm, axis=1).min() > 0.56

@@ -1,19 +1,23 @@
 """Our own animated figure: keyframes and simple kinematics, with no recorded movement in it."""
 
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+
 import numpy as np
 
 from appliance.core.errors import ApplianceError
-from appliance.core.names import suggestion
+from appliance.core.names import POINT, suggestion
 from appliance.core.skeleton import JOINT_COUNT, TRACKED, Track
 from appliance.recordings.file import Label
 from appliance.simulation.figure.actor import FPS, Actor
 from appliance.simulation.figure.everyday import ARM_ACTIVITIES
 from appliance.simulation.figure.footwork import STANDING_GESTURES
-from appliance.simulation.figure.gestures import ARM_GESTURES, UNTAUGHT_GESTURES
+from appliance.simulation.figure.gestures import ARM_GESTURES, UNTAUGHT_GESTURES, point
 from appliance.simulation.figure.lookalikes import LOOKALIKES
 from appliance.simulation.figure.postures import SEATED_ACTIVITIES, STANDING_ACTIVITIES
 
-__all__ = ["EVERYDAY", "FPS", "GESTURES", "UNTAUGHT", "perform"]
+__all__ = ["EVERYDAY", "FPS", "GESTURES", "UNTAUGHT", "perform", "point_towards"]
 
 _GESTURES = ARM_GESTURES | STANDING_GESTURES
 _EVERYDAY = ARM_ACTIVITIES | LOOKALIKES | STANDING_ACTIVITIES | SEATED_ACTIVITIES
@@ -36,12 +40,33 @@ def perform(
         raise ApplianceError(f'the figure cannot do "{name}"; {suggestion(name, _PLAYS)}')
     standing = name in STANDING_GESTURES or name in STANDING_ACTIVITIES
     actor = Actor(rng, name in SEATED_ACTIVITIES or (seated and not standing))
+    track, span = _played(actor, _PLAYS[name])
+    return track, [] if name in _EVERYDAY else [Label(name, *span)]
+
+
+def point_towards(
+    direction: Sequence[float],
+    rng: np.random.Generator | None = None,
+    seated: bool = False,
+    seconds: float = 1.5,
+) -> tuple[Track, list[Label]]:
+    """Like `perform`: the nearer arm is held straight for `seconds`, from the shoulder along
+    `direction`, which is in the camera's frame. The label runs to the end of the hold.
+    """
+    right, up, away = direction
+    actor = Actor(rng, seated)
+    actor.left_handed = right < 0
+    bearing, rise = math.atan2(abs(right), -away), math.atan2(up, math.hypot(right, away))
+    track, span = _played(actor, partial(point, bearing=bearing, rise=rise, seconds=seconds))
+    return track, [Label(POINT, *span)]
+
+
+def _played(actor: Actor, play: Callable[[Actor], None]) -> tuple[Track, tuple[float, float]]:
     actor.wait(actor.pick(0.5, 0.5, 1.2))
     start = actor.t
-    _PLAYS[name](actor)
+    play(actor)
     actor.relax()
     actor.wait(actor.pick(0.5, 0.5, 1.0))
     joints = actor.joints()
     state = np.full((len(joints), JOINT_COUNT), TRACKED, np.uint8)
-    labels = [] if name in _EVERYDAY else [Label(name, start, actor.stroke_end)]
-    return Track(1, np.arange(len(joints)) / FPS, joints, state), labels
+    return Track(1, np.arange(len(joints)) / FPS, joints, state), (start, actor.stroke_end)

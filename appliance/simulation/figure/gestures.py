@@ -203,6 +203,22 @@ def _raise_arms(a: Actor) -> None:
     a.glide(a.between(0.35, 0.6), right=down, left=down)
 
 
+def point(a: Actor, bearing: float, rise: float, seconds: float) -> None:
+    """A straight arm, held. The body turns to what lies behind."""
+    turn = max(0, bearing - 1.5)
+    aim = _aimed(bearing - turn, rise, 0.6)
+    if a.chance(0.4):  # by way of the chest, rather than swung up straight
+        a.glide(a.between(0.35, 0.55), right=a.near(arm(0, -0.12, 0.27), 0.06))
+        a.move(a.between(0.4, 0.7), right=aim, turn=-turn)
+    else:
+        a.move(a.pick(0.8, 0.45, 1.1), right=aim, turn=-turn)
+    a.wait(seconds + 0.2)
+    a.end_stroke()
+    a.wait(0.2)
+    if turn:
+        a.glide(0.8, right=a.rest["right"], turn=0)
+
+
 def _flap(a: Actor) -> None:
     tucked, lifted = arm(-0.03, -0.1, 0.17, flare=0.2), arm(0, -0.03, 0.17, elbow=(1, 0.3, 0))
     for pose in (tucked, lifted, tucked, lifted, tucked):
