@@ -14,11 +14,16 @@ FrameSink = Callable[[Frame], None]
 class CameraStatus:
     problem: str | None = None  # cause and remedy, while the source knows that it cannot deliver
     restarts: int = 0
-    dropped: int = 0
+    dropped: int = 0  # frames that were faulty
+    skipped: int = 0  # pictures that came while the tracker was busy, which is no fault
+    starting: bool = False  # it will soon deliver, or have another problem
 
 
 class Camera(Protocol):
-    """Constructing one has no side effects. An empty room still yields frames, with no bodies."""
+    """Constructing one has no side effects.
+
+    A frame with no bodies says that nobody is there. A camera that cannot tell delivers none.
+    """
 
     def start(self, sink: FrameSink) -> None: ...
 

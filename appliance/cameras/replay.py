@@ -62,7 +62,7 @@ class ReplayCamera:
                 shift = t - frame.t if shift is None else shift
                 t = frame.t + shift
                 if frame.camera == camera:
-                    yield Frame(t, self._name, frame.bodies)
+                    yield Frame(t, self._name, frame.bodies, frame.floor)
             again = t + LOOP_GAP
             while not self._settings.loop or t < again:
                 yield Frame(t + EMPTY_INTERVAL / 2, self._name, ())

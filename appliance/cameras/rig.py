@@ -27,8 +27,10 @@ log = logging.getLogger(__name__)
 MAX_WAITING = 64  # frames a camera
 MAX_WAIT = 2.0  # seconds; a frame that waited longer would act on something that is over
 OFFLINE_AFTER = 2.0  # seconds without a frame
+WATCHING_WITHIN = 0.5  # seconds since a frame, for a camera to vouch for this very moment
 STARTING = 10.0  # seconds for which a new camera may be silent without a warning
 SILENT = "no frames; check that it is on and sending"
+OUT_OF_STEP = 'its frames are late, or their "t" keeps no time; send them live, with t in seconds'
 _RATE_FRAMES = 60
 
 
@@ -40,6 +42,7 @@ class _Slot:
     clock: SenderClock = field(default_factory=SenderClock)
     arrivals: deque[float] = field(default_factory=lambda: deque(maxlen=_RATE_FRAMES))
     late: int = 0
+    last_late: float = -math.inf
     logged: str | None = None
 
 
@@ -97,12 +100,25 @@ class Rig:
             for arrival, frame in arrived:
                 if now - arrival > MAX_WAIT or (t := slot.clock.place(frame.t, arrival)) is None:
                     slot.late += 1
+                    slot.last_late = now
                     continue
                 slot.arrivals.append(arrival)
-                frames.append(Frame(t, name, frame.bodies))
+                frames.append(Frame(t, name, frame.bodies, frame.floor))
                 self.earliest_arrival = min(self.earliest_arrival, arrival)
         frames.sort(key=attrgetter("t"))
         return frames
+
+    def all_watching(self) -> bool:
+        """Whether there is a camera, and each sees now: only then does "nobody" mean nobody."""
+        lately = self._clock() - WATCHING_WITHIN
+        for slot in self._slots.values():
+            if not slot.arrivals or slot.arrivals[-1] < lately or slot.camera.status().problem:
+                return False
+        return bool(self._slots)
+
+    def starting(self) -> bool:
+        """Whether some camera has yet to show if it works."""
+        return any(slot.camera.status().starting for slot in self._slots.values())
 
     def status(self) -> dict[str, dict[str, Any]]:
         """Plain data for each camera. Changes are logged."""
@@ -110,12 +126,14 @@ class Rig:
 
     def _status(self, name: str, slot: _Slot) -> dict[str, Any]:
         now, own, arrivals = self._clock(), slot.camera.status(), slot.arrivals
-        online = bool(arrivals) and now - arrivals[-1] < OFFLINE_AFTER
+        online = bool(arrivals) and now - arrivals[-1] < OFFLINE_AFTER and not own.problem
         span = arrivals[-1] - arrivals[0] if online else 0
-        problem = None if online else own.problem or SILENT
+        silence = OUT_OF_STEP if now - slot.last_late < OFFLINE_AFTER else SILENT
+        problem = None if online else own.problem or silence
         news = problem or "online"
         if news != slot.logged and (arrivals or own.problem or now - slot.made > STARTING):
-            log.log(logging.INFO if online else logging.WARNING, "camera %s: %s", name, news)
+            level = logging.INFO if online or own.starting else logging.WARNING
+            log.log(level, "camera %s: %s", name, news)
             slot.logged = news
         if not online:
             arrivals.clear()
@@ -123,6 +141,7 @@ class Rig:
             "online": online,
             "rate": round((len(arrivals) - 1) / span, 1) if span else 0.0,
             "dropped": own.dropped + slot.late + self._inbox.overflowed(name),
+            "skipped": own.skipped,
             "restarts": own.restarts,
             "problem": problem,
         }
@@ -134,7 +153,7 @@ class Rig:
             case "video":
                 return VideoCamera(name, settings)
             case "mqtt":
-                return MqttCamera(name)
+                return MqttCamera(name, self._clock)
             case "replay":
                 return ReplayCamera(name, settings)
             case "simulated":

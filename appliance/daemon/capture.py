@@ -39,7 +39,7 @@ def capture(
                 first, deadline = frame.t, time.monotonic() + seconds
                 started()
             if frame.t >= first:
-                yield Frame(frame.t - first, frame.camera, frame.bodies)
+                yield Frame(frame.t - first, frame.camera, frame.bodies, frame.floor)
 
     with ExitStack() as running:
         topics = Topics(config.name)
