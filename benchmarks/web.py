@@ -13,7 +13,7 @@ import psutil
 
 from appliance.web.api import MAX_PAGES
 from benchmarks._tables import print_table
-from tests.support.page import serving
+from tests.support.page import Served, serving
 
 SECONDS = 12.0  # the daemon reports its delays over about as long
 
@@ -49,8 +49,8 @@ async def learning(session: aiohttp.ClientSession) -> None:
             await session.post(f"/api/teach/{path}", json=body, raise_for_status=True)
 
 
-async def measured(url: str, daemon: psutil.Process, load: Load) -> list[str]:
-    async with aiohttp.ClientSession(url) as session:
+async def measured(served: Served, daemon: psutil.Process, load: Load) -> list[str]:
+    async with aiohttp.ClientSession(served.url, headers=served.headers) as session:
         cpu, began = sum(daemon.cpu_times()[:2]), time.monotonic()
         with suppress(TimeoutError):
             await asyncio.wait_for(load(session), SECONDS)
@@ -78,10 +78,7 @@ def main() -> None:
         print_table(
             "The web page's cost (simulated cameras, whose own work is counted)",
             ["", "daemon, % of a core", "frame delay p50, ms", "p99, ms", "MB"],
-            (
-                [name, *asyncio.run(measured(served.url, daemon, load))]
-                for name, load in loads.items()
-            ),
+            ([name, *asyncio.run(measured(served, daemon, load))] for name, load in loads.items()),
         )
 
 

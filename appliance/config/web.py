@@ -22,19 +22,17 @@ class WebSettings(Settings):
     port: Annotated[int, Field(ge=0, le=65535)] = 8470  # 0 takes any free port
     certificate: Path | None = None
     key: Path | None = None
-    token_file: Path | None = None
+    token_file: Path | None = None  # default: one that the daemon makes, in the state folder
     hostnames: tuple[str, ...] = ()  # names it may be opened by, besides this machine's own
 
     @model_validator(mode="after")
     def _closed_to_strangers(self) -> Self:
         if (self.certificate is None) != (self.key is None):
             raise ValueError("HTTPS needs both certificate and key; set both or neither")
-        if not is_loopback(self.host) and None in (self.certificate, self.token_file):
+        if not is_loopback(self.host) and self.certificate is None:
             raise ValueError(
-                f'host "{self.host}" opens the page to the network, which needs HTTPS and a token; '
-                "set certificate, key and token_file (`scripts/install --open-page` makes them), "
-                'or use host = "127.0.0.1"'
+                f'host "{self.host}" opens the page to the network, which needs HTTPS; set '
+                "certificate and key (`scripts/install --open-page` makes them), or use "
+                'host = "127.0.0.1"'
             )
-        if self.hostnames and self.token_file is None:
-            raise ValueError("hostnames lets a proxy pass the page on to others; set token_file")
         return self

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import tomlkit
 
-from appliance.config.file import SAMPLE
+from appliance.config.file import SAMPLE, load_without_model
 from appliance.daemon.logs import logging_to_stderr
 from appliance.daemon.serving import serve
 from appliance.mqtt.client import MqttClient
@@ -19,6 +19,7 @@ from appliance.mqtt.embedded import LOOPBACK, embedded_broker
 from appliance.mqtt.settings import MqttSettings
 from appliance.mqtt.topics import Topics
 from appliance.simulation.board import VirtualBoard
+from appliance.web.access import login_link
 
 ROOM = "demo"
 ANGLES = {"front": 0, "left": -45, "right": 45}
@@ -52,7 +53,7 @@ def run_demo(page_port: int, say: Callable[[str], None]) -> None:
                 failures.append(error)
                 signal.raise_signal(signal.SIGTERM)
                 return
-            say(f"The page is at {opening.result()}")
+            say(f"The page is at {login_link(load_without_model(config))}")
             say(f"The broker is at {LOOPBACK}:{broker_port}. Ctrl-C stops.")
 
         watcher = MqttClient(MqttSettings(host=LOOPBACK, port=broker_port), show)

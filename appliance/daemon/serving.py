@@ -6,13 +6,17 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from appliance.config.web import WebSettings
+from appliance.config.file import Config
 from appliance.core.errors import ApplianceError
 from appliance.daemon.loop import Daemon
 from appliance.daemon.signals import STOP, Signal
 from appliance.daemon.systemd import Systemd
 from appliance.daemon.tuning import tune_the_interpreter
+
+if TYPE_CHECKING:
+    from appliance.web.server import Page
 
 log = logging.getLogger(__name__)
 
@@ -55,37 +59,52 @@ def serve(config_path: Path, page_opened: Callable[[Future[str]], None] | None =
 
 def _log_page(opening: Future[str]) -> None:
     try:
-        log.info("the page is at %s", opening.result())
-    except ApplianceError as error:
-        log.error("there is no page: %s", error)
+        log.info(
+            "the page is at %s (`appliance page` prints a link that logs in)", opening.result()
+        )
+    except Exception as error:
+        log.error("there is no page: %s", error, exc_info=not isinstance(error, ApplianceError))
 
 
 class _Page:
-    """Opens the page, and again when [web] changes, without holding up frames."""
+    """Opens the page without holding up frames, and again when a reload changes its settings, its
+    token or its certificate."""
 
     def __init__(self, opened: Callable[[Future[str]], None]) -> None:
         self._opened = opened
-        self._settings: WebSettings | None = None
+        self._config: Config | None = None
         self._worker = ThreadPoolExecutor(1, "page")
-        self._open = ExitStack()
+        self._page: Page | None = None
 
     def follow(self, daemon: Daemon) -> None:
-        if (settings := daemon.config.web) is not self._settings:
-            if settings != self._settings:
-                self._worker.submit(self._open.close)
-                if settings.enabled:
-                    self._worker.submit(self._start, daemon).add_done_callback(self._opened)
-            self._settings = settings
+        if daemon.config is not self._config:
+            self._config = daemon.config
+            self._worker.submit(self._renew if daemon.config.web.enabled else self._stop, daemon)
 
     def close(self) -> None:
-        self._worker.submit(self._open.close)
+        self._worker.submit(self._stop)
         self._worker.shutdown()
 
-    def _start(self, daemon: Daemon) -> str:
+    def _stop(self, *_: object) -> None:
+        if page := self._page:
+            self._page = None
+            page.stop()
+
+    def _renew(self, daemon: Daemon) -> None:
+        from appliance.web.guard import Guard
         from appliance.web.server import Page
 
-        page = Page(daemon)
-        address = page.start()
-        self._open.callback(page.stop)
-        tune_the_interpreter()
-        return address
+        opening = Future[str]()
+        try:
+            guard = Guard(daemon.config)
+            if self._page and self._page.guard.terms == guard.terms:
+                return
+            self._stop()
+            page = Page(daemon, guard)
+            opening.set_result(page.start())
+            self._page = page
+            tune_the_interpreter()
+        except Exception as error:
+            self._stop()  # the old token may be one that was withdrawn
+            opening.set_exception(error)
+        self._opened(opening)

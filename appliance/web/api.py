@@ -1,9 +1,11 @@
 """What the page can ask for and do."""
 
 import asyncio
+import logging
 import math
 import time
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from functools import partial
 from typing import Any, Literal, TypeVar
 
@@ -19,11 +21,13 @@ from appliance.core.skeleton import Track
 from appliance.devices.settings import RuleSettings
 from appliance.web import display
 from appliance.web.editor import Editor
+from appliance.web.freshness import Freshness, check_age
 from appliance.web.guard import STATIC, Guard
 from appliance.web.history import Entry
 from appliance.web.host import Host
 from appliance.web.teaching import Teaching
 
+log = logging.getLogger(__name__)
 T = TypeVar("T")
 Asked = TypeVar("Asked", bound=BaseModel)
 
@@ -32,6 +36,7 @@ MAX_PAGES = 16
 _FRESH = 0.05  # seconds for which all open pages share one look at the room
 _HEARTBEAT = 20.0
 _DAEMON_PATIENCE = 10.0
+_sent = ContextVar[float]("sent")  # the earliest time at which the request in hand may have left
 
 
 class Nothing(Settings):
@@ -79,6 +84,7 @@ class Api:
         self._host, self._guard = host, guard
         self._editor = Editor(host)
         self._teaching = Teaching(host, self._editor)
+        self._freshness = Freshness()
         self._pages = 0
         self._glancing = asyncio.Lock()
         self._gathered, self._live = -math.inf, ""
@@ -87,7 +93,8 @@ class Api:
     def application(self) -> web.Application:
         app = web.Application(client_max_size=MAX_REQUEST)
         self._guard.install(app)
-        app.middlewares.append(_explain)
+        app.middlewares.extend([_explain, self._date])
+        app.cleanup_ctx.append(self._freshness.beating)
         app.on_shutdown.append(lambda _: self._teaching.cancel())
         editor, teaching, blocking = self._editor, self._teaching, asyncio.to_thread
         app.add_routes(
@@ -101,8 +108,9 @@ class Api:
                 web.get("/api/history/{id:[0-9]{1,15}}", self._replay),
                 web.get("/api/review", self._review),
                 _post("login", Login, self._login),
+                _post("logout", Nothing, self._logout),
                 _post("command", Command, self._command),
-                _post("pause", Pause, lambda a: self._ask(partial(self._host.pause, a.paused))),
+                _post("pause", Pause, self._pause),
                 _post("rules/add", RuleSettings, lambda rule: blocking(editor.add_rule, rule)),
                 _post("rules/remove", PlacedRule, self._remove_rule),
                 _post("teach/start", LessonRequest, lambda a: teaching.start(a.name, a.mime)),
@@ -124,6 +132,25 @@ class Api:
                 return await asyncio.wrap_future(self._host.call(job))
         except TimeoutError:
             raise ApplianceError("the appliance does not answer; look at its log") from None
+
+    async def _ask_in_time(self, job: Callable[[], object]) -> None:
+        """For what may set something going, which must not happen long after it was asked for."""
+        sent = _sent.get()
+
+        def unless_stale() -> None:
+            try:
+                check_age(sent)
+            except ApplianceError as error:
+                log.warning("a request from the page: %s", error)
+                raise
+            job()
+
+        await self._ask(unless_stale)
+
+    @web.middleware
+    async def _date(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        _sent.set(self._freshness.sent(request))
+        return await handler(request)
 
     async def _socket(self, request: web.Request) -> web.WebSocketResponse:
         """One answer for each message: a page that is stuck or hidden asks for nothing."""
@@ -151,6 +178,7 @@ class Api:
                 if self._host.config is not self._config:
                     self._config, self._revision = self._host.config, self._revision + 1
                 own = {
+                    "now": time.monotonic(),
                     "revision": self._revision,
                     "teaching": self._teaching.progress(),
                     "scene": display.scene_state(self._host.scene),
@@ -182,11 +210,19 @@ class Api:
     async def _review(self, _: web.Request) -> web.Response:
         return _json(self._teaching.review())
 
-    async def _login(self, asked: Login) -> web.Response:
-        return self._guard.admit(asked.token)
+    async def _login(self, asked: Login) -> web.StreamResponse:
+        return self._guard.admit(asked.token, _json({}))
+
+    async def _logout(self, _: Nothing) -> web.StreamResponse:
+        return self._guard.dismiss(_json({}))
 
     async def _command(self, asked: Command) -> None:
-        await self._ask(partial(self._host.command, asked.device, asked.command))
+        ask = self._ask if asked.command == "stop" else self._ask_in_time
+        await ask(partial(self._host.command, asked.device, asked.command))
+
+    async def _pause(self, asked: Pause) -> None:
+        ask = self._ask if asked.paused else self._ask_in_time
+        await ask(partial(self._host.pause, asked.paused))
 
     async def _remove_rule(self, asked: PlacedRule) -> None:
         await asyncio.to_thread(self._editor.remove_rule, asked.index, asked.rule)
@@ -219,12 +255,12 @@ async def _index(_: web.Request) -> web.FileResponse:
 
 
 def _post(path: str, shape: type[Asked], act: Callable[[Asked], Awaitable[Any]]) -> web.RouteDef:
-    async def handle(request: web.Request) -> web.Response:
+    async def handle(request: web.Request) -> web.StreamResponse:
         # No form on another site can send this type, whatever its browser says of its origin.
         if request.content_type != "application/json":
             raise web.HTTPUnsupportedMediaType(text="Send application/json.")
         answer = await act(shape.model_validate_json(await request.read()))
-        return answer if isinstance(answer, web.Response) else _json(answer)
+        return answer if isinstance(answer, web.StreamResponse) else _json(answer)
 
     return web.post(f"/api/{path}", handle)
 

@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from appliance.config.file import Config
 from appliance.config.web import WebSettings, is_loopback
 from appliance.core.errors import ApplianceError
+from appliance.web.access import own_token
 
 STATIC = Path(__file__).with_name("static")
-MIN_TOKEN = 16  # characters: too many to guess over a network
-_COOKIE = "appliance"
 _COOKIE_SECONDS = 365 * 86400
 _BEFORE_LOGIN = ("/api/login", "/static/login.js", "/static/style.css", "/static/icon.svg")
 _HEADERS = {
@@ -24,36 +24,50 @@ _HEADERS = {
     ),
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
 
 
 class Guard:
-    def __init__(self, settings: WebSettings) -> None:
+    def __init__(self, config: Config) -> None:
+        settings = config.web
         self.tls = _tls(settings)
-        self._token = _token(settings.token_file) if settings.token_file else None
+        self._token = own_token(config)
+        self._session = hmac.new(self._token.encode(), b"web page", "sha256").hexdigest()
+        self._cookie = f"appliance-{config.name}"  # cookies ignore ports, as of two tunnels
+        self._certificate = settings.certificate and settings.certificate.read_bytes()
+        self._settings = settings
         machine = socket.gethostname()
         names = (settings.host, machine, f"{machine}.local", *settings.hostnames)
         self._names = {name.casefold() for name in names}
+
+    @property
+    def terms(self) -> object:
+        """Equal for two guards that serve in the same place and admit the same people."""
+        return self._settings, self._token, self._certificate
 
     def install(self, app: web.Application) -> None:
         app.middlewares.append(self._check)
         app.on_response_prepare.append(_add_headers)
 
-    def admit(self, token: str) -> web.Response:
+    def admit(self, token: str, response: web.StreamResponse) -> web.StreamResponse:
         """Trade the token for a cookie that scripts cannot read and other sites cannot send."""
-        if not self._token or not _same(token.strip(), self._token):
-            raise ApplianceError("that is not the token; copy it from the file named by token_file")
-        response = web.json_response({})
+        if not _same(token.strip(), self._token):
+            raise ApplianceError("that is not the token; `appliance page` prints a link with it")
         response.set_cookie(
-            _COOKIE,
-            _session(self._token),
+            self._cookie,
+            self._session,
             max_age=_COOKIE_SECONDS,
             secure=self.tls is not None,
             httponly=True,
             samesite="Strict",
         )
+        return response
+
+    def dismiss(self, response: web.StreamResponse) -> web.StreamResponse:
+        response.del_cookie(self._cookie)
         return response
 
     @web.middleware
@@ -65,6 +79,8 @@ class Guard:
             )
         if _from_another_site(request):
             raise web.HTTPForbidden(text="Other sites may not use this page; open it directly.")
+        if request.path == "/" and _same(request.query.get("token", ""), self._token):
+            return self.admit(self._token, await handler(request))
         if self._knows(request) or request.path in _BEFORE_LOGIN:
             return await handler(request)
         if request.path == "/":
@@ -75,18 +91,13 @@ class Guard:
         """False for a stranger's name that has been pointed at this machine."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
-            if self._token is None or is_loopback(name):
-                return is_loopback(name)
-            return name in self._names or bool(ipaddress.ip_address(name))
+            return is_loopback(name) or name in self._names or bool(ipaddress.ip_address(name))
         except ValueError:
             return False
 
     def _knows(self, request: web.Request) -> bool:
-        return (
-            self._token is None
-            or _same(request.cookies.get(_COOKIE, ""), _session(self._token))
-            or _same(request.headers.get("Authorization", ""), f"Bearer {self._token}")
-        )
+        cookie, header = request.cookies.get(self._cookie, ""), request.headers.get("Authorization")
+        return _same(cookie, self._session) or _same(header or "", f"Bearer {self._token}")
 
 
 def _from_another_site(request: web.Request) -> bool:
@@ -104,25 +115,6 @@ async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
 
 def _same(offered: str, secret: str) -> bool:
     return hmac.compare_digest(offered.encode(errors="replace"), secret.encode())
-
-
-def _session(token: str) -> str:
-    return hmac.new(token.encode(), b"web page", "sha256").hexdigest()
-
-
-def _token(path: Path) -> str:
-    remedy = f"write one with `openssl rand -hex 16 > {path}`, readable by the service"
-    try:
-        token = path.read_text(encoding="utf-8-sig").strip()
-    except OSError as error:
-        raise ApplianceError(f"cannot read the page's token: {error.strerror}; {remedy}") from None
-    except UnicodeDecodeError:
-        raise ApplianceError(f"the page's token is not UTF-8 text; {remedy}") from None
-    if len(token) < MIN_TOKEN or not token.isprintable():
-        raise ApplianceError(
-            f"the page's token must be one line of {MIN_TOKEN} characters or more; {remedy}"
-        )
-    return token
 
 
 def _tls(settings: WebSettings) -> ssl.SSLContext | None:

@@ -12,6 +12,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from appliance.core.errors import ApplianceError
+from appliance.web.access import address, note_port
 from appliance.web.api import Api
 from appliance.web.guard import Guard
 from appliance.web.host import Host
@@ -32,27 +33,22 @@ _log.addFilter(
 
 
 class Page:
-    """With no browser connected, its thread sleeps."""
-
-    def __init__(self, host: Host) -> None:
-        self._host = host
+    def __init__(self, host: Host, guard: Guard) -> None:
+        self._host, self.guard = host, guard
         self._stopping = asyncio.Event()
         self._running: tuple[threading.Thread, asyncio.AbstractEventLoop] | None = None
 
     def start(self) -> str:
         """Start serving, and return the page's address."""
-        settings = self._host.config.web
-        guard = Guard(settings)
-        listener = _Listener(_listen(settings.host, settings.port))
+        config = self._host.config
+        listener = _Listener(_listen(config.web.host, config.web.port))
         loop = asyncio.new_event_loop()
-        thread = threading.Thread(target=self._run, args=(loop, guard, listener), daemon=True)
+        thread = threading.Thread(target=self._run, args=(loop, listener), name="page", daemon=True)
         self._running = thread, loop
-        name = socket.gethostname() if settings.host in ("0.0.0.0", "::") else settings.host
         port = listener.getsockname()[1]
+        note_port(config, port)
         thread.start()
-        return (
-            f"{'https' if guard.tls else 'http'}://{f'[{name}]' if ':' in name else name}:{port}/"
-        )
+        return address(config.web, port)
 
     def stop(self) -> None:
         if self._running:
@@ -60,20 +56,20 @@ class Page:
             loop.call_soon_threadsafe(self._stopping.set)
             thread.join(timeout=2)
 
-    def _run(self, loop: asyncio.AbstractEventLoop, guard: Guard, listener: socket.socket) -> None:
+    def _run(self, loop: asyncio.AbstractEventLoop, listener: socket.socket) -> None:
         with listener, asyncio.Runner(loop_factory=lambda: loop) as runner:
-            runner.run(self._serve(guard, listener))
+            runner.run(self._serve(listener))
 
-    async def _serve(self, guard: Guard, listener: socket.socket) -> None:
+    async def _serve(self, listener: socket.socket) -> None:
         runner = web.AppRunner(
-            Api(self._host, guard).application(),
+            Api(self._host, self.guard).application(),
             logger=_log,
             access_log=None,
             keepalive_timeout=_IDLE_SECONDS,
             shutdown_timeout=_CLOSING_SECONDS,
         )
         await runner.setup()
-        await web.SockSite(runner, listener, ssl_context=guard.tls).start()
+        await web.SockSite(runner, listener, ssl_context=self.guard.tls).start()
         await self._stopping.wait()
         await runner.cleanup()
 

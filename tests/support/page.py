@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from appliance.config.file import load_without_model
 from appliance.simulation.board import VirtualBoard
+from appliance.web.access import own_token
 from tests.support.command import Command, run_daemon
 
 TABLES = """
@@ -60,7 +62,16 @@ class Served:
     daemon: Command
     url: str
     config: Path
+    token: str
     tls: object = None
+
+    @property
+    def link(self):
+        return f"{self.url}?token={self.token}"
+
+    @property
+    def headers(self):
+        return {"Authorization": f"Bearer {self.token}"}
 
     @property
     def port(self):
@@ -73,7 +84,7 @@ class Served:
 
     def request(self, path, body=None, **headers):
         """The response, with its `text`. A body makes it a POST."""
-        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        headers = self.headers | {name.replace("_", "-"): value for name, value in headers.items()}
         if body is not None:
             headers.setdefault("Content-Type", "application/json")
             body = body if isinstance(body, bytes) else json.dumps(body).encode()
@@ -100,7 +111,7 @@ def serving(folder, web="", tls=None, again=False):
         with Command("run", "--config", config) if again else run_daemon(folder, tables) as daemon:
             daemon.expect("the page is at")
             url = re.search(r"https?://\S+", daemon.output)[0]
-            yield Served(daemon, url, config, tls)
+            yield Served(daemon, url, config, own_token(load_without_model(config)), tls)
         assert "Traceback" not in daemon.output, daemon.output
     finally:
         board.stop()

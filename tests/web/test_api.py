@@ -1,18 +1,23 @@
 import asyncio
 import json
+import signal
 import socket
+import time
 from contextlib import AsyncExitStack, ExitStack
+from functools import partial
 
 import aiohttp
 import pytest
 
 from appliance.web.api import MAX_PAGES
+from appliance.web.freshness import MAX_AGE
 from appliance.web.server import MAX_CONNECTIONS
 from tests.support.command import run_daemon
 from tests.support.page import serving
 from tests.support.waiting import wait_for
 
 CLAP = {"when": "clap", "do": {"lamp": "on"}}
+OPEN = {"device": "drawer", "command": "open"}
 
 
 @pytest.mark.parametrize(
@@ -86,7 +91,10 @@ def test_undo_outlasts_a_restart_and_an_armed_rule_never_loses_its_arming(tmp_pa
 
 def test_pages_that_stop_reading_hold_up_nothing_and_are_limited(served):
     async def crowd():
-        async with aiohttp.ClientSession() as session, AsyncExitStack() as opened:
+        async with (
+            aiohttp.ClientSession(headers=served.headers) as session,
+            AsyncExitStack() as opened,
+        ):
             sockets = []
             with pytest.raises(aiohttp.WSServerHandshakeError, match="503"):
                 for _ in range(MAX_PAGES + 1):
@@ -106,6 +114,32 @@ def test_pages_that_stop_reading_hold_up_nothing_and_are_limited(served):
             )
 
     asyncio.run(crowd())
+
+
+def test_a_command_that_waited_while_the_daemon_was_stopped_is_dropped(served):
+    waiting = [served.connection() for _ in range(2)]
+    waiting[0].connect()
+    headers = served.headers | {"Content-Type": "application/json"}
+    served.api("pause", {"paused": True})
+    served.daemon.process.send_signal(signal.SIGSTOP)
+    try:
+        waiting[0].request("POST", "/api/command", json.dumps(OPEN), headers)
+        waiting[1].request("POST", "/api/pause", '{"paused": false}', headers)
+        time.sleep(MAX_AGE + 0.1)
+    finally:
+        served.daemon.process.send_signal(signal.SIGCONT)
+    for connection in waiting:
+        assert "so it was dropped" in connection.getresponse().read().decode()
+        connection.close()
+    served.daemon.expect("so it was dropped")
+    wait_for(lambda: served.request("/api/pause", {"paused": False}).status == 200)
+
+
+@pytest.mark.parametrize("seen", [-MAX_AGE - 0.1, 3600])
+def test_a_command_from_a_page_that_has_lost_touch_is_dropped_but_stop_is_not(served, seen):
+    late = partial(served.request, "/api/command", Seen=str(time.monotonic() + seen))
+    assert "so it was dropped" in late(OPEN).text
+    assert "dropped" not in late(OPEN | {"command": "stop"}).text
 
 
 def test_idle_connections_are_limited_and_lock_nobody_out(served):

@@ -1,5 +1,6 @@
 import socket
 import ssl
+import stat
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -9,9 +10,11 @@ import trustme
 from playwright.sync_api import expect
 from pydantic import ValidationError
 
+from appliance.config.file import Config
 from appliance.config.web import WebSettings
 from appliance.core.errors import ApplianceError
 from appliance.web.guard import Guard
+from tests.support.command import Command
 from tests.support.page import serving
 
 TOKEN = "a-token-for-these-tests"
@@ -41,18 +44,18 @@ def locked(tmp_path_factory):
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "192.0.2.1", "office.test"])
-@pytest.mark.parametrize("keys", [(), ("token_file",), ("certificate", "key")])
-def test_any_address_but_loopback_needs_https_and_a_token(host, keys):
-    with pytest.raises(ValidationError, match="needs HTTPS and a token"):
+@pytest.mark.parametrize("keys", [(), ("token_file",)])
+def test_any_address_but_loopback_needs_https(host, keys):
+    with pytest.raises(ValidationError, match="needs HTTPS"):
         WebSettings(host=host, **dict.fromkeys(keys, "file"))
 
 
 def test_a_short_token_or_a_bad_certificate_is_refused(tmp_path):
     (file := tmp_path / "file").write_text("1234\n")
     with pytest.raises(ApplianceError, match="16 characters or more"):
-        Guard(WebSettings(token_file=file))
+        Guard(Config(name="a", web=WebSettings(token_file=file)))
     with pytest.raises(ApplianceError, match="matching pair"):
-        Guard(WebSettings(certificate=file, key=file))
+        Guard(Config(name="a", web=WebSettings(certificate=file, key=file)))
 
 
 def test_the_default_is_loopback(served):
@@ -79,6 +82,7 @@ def test_a_form_cannot_post(served):
 
 
 def test_another_site_in_the_same_browser_gets_nothing(served, page, tmp_path):
+    page.goto(served.link)
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as other:
         threading.Thread(target=other.serve_forever, args=(0.01,), daemon=True).start()
@@ -105,16 +109,29 @@ def test_another_site_in_the_same_browser_gets_nothing(served, page, tmp_path):
     assert served.daemon.output.count("asked on the page") == commands
 
 
-def test_without_the_token_there_is_only_the_login(locked):
-    for path in "/", "/api/catalogue", "/api/history", "/static/main.js":
-        assert locked.request(path).status == 401
-    assert locked.request("/api/live", **UPGRADE).status == 401
-    assert locked.request("/api/command", OPEN, Authorization="Bearer wrong").status == 401
-    assert locked.request("/api/command", OPEN, Cookie="appliance=wrong").status == 401
-    with_token = partial(locked.request, "/api/catalogue", Authorization=f"Bearer {TOKEN}")
+@pytest.mark.parametrize("which", ["served", "locked"])
+def test_without_the_token_there_is_only_the_login(request, which):
+    stranger = partial(request.getfixturevalue(which).request, Authorization="Bearer wrong")
+    for path in "/", "/?token=", "/?token=wrong", "/api/catalogue", "/static/main.js":
+        assert stranger(path).status == 401
+    assert stranger("/api/live", **UPGRADE).status == 401
+    assert stranger("/api/command", OPEN, Cookie="appliance-office=wrong").status == 401
+
+
+def test_the_token_does_not_admit_other_names_or_sites(locked):
+    with_token = partial(locked.request, "/api/catalogue")
     assert with_token().status == with_token(Host="office.test").status == 200
     assert with_token(Host="other.test").status == 403
     assert with_token(Origin="https://other.test").status == 403
+
+
+def test_the_first_start_makes_a_private_token_and_a_command_prints_its_link(served):
+    assert stat.S_IMODE((served.config.parent / "state/page-token").stat().st_mode) == 0o600
+    with Command("page", "--config", served.config) as command:
+        assert command.wait() == 0
+    assert command.output == f"{served.link}\n"
+    assert served.request(f"/?token={served.token}", Authorization="").getheader("Set-Cookie")
+    assert served.token not in served.daemon.output
 
 
 def test_logging_in(locked, page):

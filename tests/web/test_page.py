@@ -18,7 +18,7 @@ def tab(page, served):
         return page.get_by_role("main")
 
     served.api("demo/perform", {"name": "shift_weight"})  # takes the figure off its script
-    page.goto(served.url)
+    page.goto(served.link)
     expect(page.get_by_text("Watching")).to_be_visible()
     yield show
     served.api("teach/cancel", {})
@@ -145,7 +145,7 @@ def test_a_phone_needs_no_sideways_scrolling_and_nothing_from_elsewhere(page, ta
 
 def test_it_says_when_the_daemon_is_gone(page, tmp_path):
     with serving(tmp_path) as served:
-        page.goto(served.url)
+        page.goto(served.link)
         expect(page.get_by_text("Watching")).to_be_visible()
     assert served.daemon.process.returncode == 0
     expect(page.get_by_text("No connection")).to_be_visible()

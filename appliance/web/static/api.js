@@ -19,8 +19,10 @@ async function request(path, options) {
 
 export const get = (path) => request(path);
 
+let seen = 0; // the daemon's own time at its last word, by which it drops a command that is late
+
 export const post = (path, body = {}) =>
-  request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+  request(path, { method: "POST", headers: { "Content-Type": "application/json", Seen: seen }, body: JSON.stringify(body) });
 
 /** Asks for the next state only once the last is drawn, so a hidden page asks for nothing. */
 export function watch(onState, onLost) {
@@ -43,7 +45,9 @@ export function watch(onState, onLost) {
   socket.onmessage = async ({ data }) => {
     clearTimeout(silence);
     try {
-      await onState(JSON.parse(data, bare));
+      const state = JSON.parse(data, bare);
+      seen = state.now;
+      await onState(state);
     } finally {
       requestAnimationFrame(ask);
     }

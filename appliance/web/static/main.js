@@ -67,5 +67,6 @@ function onLost() {
   get("catalogue").catch(() => {}); // brings up the login if the token has changed
 }
 
+history.replaceState(null, "", `/${location.hash}`); // drops the token of a link that logs in
 addEventListener("hashchange", showView);
 watch(onState, onLost);
