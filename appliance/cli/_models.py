@@ -1,20 +1,26 @@
 """Saving a model without losing the one that was there."""
 
-import itertools
+import shutil
+import tempfile
 from pathlib import Path
 
 import click
 
-from appliance.core.storage import replacing
+from appliance.core.outputs import Output, claim_beside
 from appliance.recognition.model import Model, save_model
 
 
-def save_keeping_old(model: Model, path: Path) -> None:
-    if path.exists():
-        names = (path.with_name(f"{path.stem}.old{n}{path.suffix}") for n in itertools.count(1))
-        kept = next(name for name in names if not name.exists())
-        with replacing(kept) as file:
-            file.write(path.read_bytes())
-        click.echo(f"The model that was there is now {kept}.")
-    save_model(model, path)
-    click.echo(f"Saved {path}, with: {', '.join(model.gestures)}.")
+def save_keeping_old(model: Model, output: Output) -> None:
+    with tempfile.TemporaryDirectory() as folder, output.writing() as file:
+        save_model(model, saved := Path(folder, "model.joblib"))
+        file.write(saved.read_bytes())
+        file.flush()
+        if output.path.is_file() and output.path.stat().st_size:
+            kept = claim_beside(output.path, "old")
+            try:
+                shutil.copy(output.path, kept)
+            except OSError:
+                kept.unlink()
+                raise
+            click.echo(f"The model that was there is now {kept}.")
+    click.echo(f"Saved {output.path}, with: {', '.join(model.gestures)}.")

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from appliance.cli._options import EXISTING, model_option, sensitivity_option
+from appliance.core.outputs import PAGE, Output
 
 
 @click.command()
@@ -32,22 +33,23 @@ def command(
     from appliance.recordings.file import find_recordings, read_recording
     from appliance.training.score import evaluation, summary
 
-    if report:
+    page = Output(report, PAGE) if report else None
+    if page:
         from appliance.training.score import report as pages
     model = open_model(model_path)
     recordings = map(read_recording, progress(find_recordings(paths), "Scoring"))
     if clips:
         confusion, unknown = evaluation.score_clips(model, recordings)
         figures, text = summary.of_clips(confusion)
-        if report:
-            pages.write_clips_report(report, text, confusion)
+        if page:
+            pages.write_clips_report(page, text, confusion)
     else:
         levels = sorted({sensitivity, *(pages.SENSITIVITIES if report else ())})
         scores, unknown = evaluation.score_streams(model, recordings, levels)
         figures, text = summary.of_streams(scores[levels.index(sensitivity)])
-        if report:
+        if page:
             pages.write_streams_report(
-                report, text, dict(zip(levels, scores, strict=True)), sensitivity
+                page, text, dict(zip(levels, scores, strict=True)), sensitivity
             )
     _note_unknown(unknown, "left out" if clips else "counted as everyday movement")
     click.echo(json.dumps(figures) if as_json else text)

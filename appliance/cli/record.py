@@ -1,4 +1,3 @@
-import itertools
 import math
 from pathlib import Path
 
@@ -24,24 +23,20 @@ def command(
     """Save the cameras' skeletons in FILE (.jsonl or .jsonl.gz). Touches no device."""
     import logging
     from collections import Counter
+    from contextlib import closing
 
     from appliance.config.file import load_without_model
-    from appliance.core.skeleton import Frame
+    from appliance.core.outputs import RECORDING, Output
     from appliance.daemon.capture import capture
     from appliance.daemon.logs import logging_to_stderr
     from appliance.daemon.signals import STOP, Signal
-    from appliance.recordings.file import SUFFIXES, Header, write_lines
+    from appliance.recordings.file import SUFFIXES, Header
+    from appliance.recordings.live import LiveRecording
 
     if not file.name.lower().endswith(SUFFIXES):
         raise ApplianceError(f"{file} is no name for a recording; end it in .jsonl or .jsonl.gz")
-    if file.exists():
-        raise ApplianceError(f"{file} exists; name a new file, or remove that one")
+    take = LiveRecording(Output(file, RECORDING, may_replace=False).path, Header(subject))
     occupied: Counter[bool] = Counter()
-
-    def counted(frame: Frame) -> Frame:
-        occupied[bool(frame.bodies)] += 1
-        return frame
-
     frames = capture(
         load_without_model(config_path),
         seconds or math.inf,
@@ -49,6 +44,13 @@ def command(
         Signal(*STOP, "SIGHUP").came,
         lambda: click.echo("Recording. Ctrl-C stops and saves.", err=True),
     )
-    with logging_to_stderr(logging.WARNING):
-        write_lines(file, itertools.chain([Header(subject)], map(counted, frames)))
-    click.echo(f"Saved {occupied.total()} frames in {file}; someone is in {occupied[True]}.")
+    try:
+        with logging_to_stderr(logging.WARNING), closing(take), closing(frames):
+            for frame in frames:
+                take.add(frame)
+                occupied[bool(frame.bodies)] += 1
+    finally:
+        if take.path != file:
+            click.echo(f"{file} was made or changed meanwhile, and is left as it is.", err=True)
+        if count := occupied.total():
+            click.echo(f"Saved {count} frames in {take.path}; someone is in {occupied[True]}.")

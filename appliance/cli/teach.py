@@ -5,6 +5,8 @@ import click
 from appliance.cli._config import config_option
 from appliance.cli._models import save_keeping_old
 from appliance.cli._options import EXISTING, model_option, output_option
+from appliance.core.names import NO_GESTURE, check_gesture_name
+from appliance.core.outputs import MODEL, Output
 from appliance.recordings.file import Recording, find_recordings, read_recording
 
 _LIVE_SECONDS = 25
@@ -25,13 +27,13 @@ def command(
     recording shows a false trigger, and is learned as not a gesture.
     """
     from appliance.config.models import open_model
-    from appliance.training.data.takes import NO_GESTURE, check_name
     from appliance.training.teach.teaching import teach, teach_not_a_gesture
 
+    target = Output(output, MODEL)
     model = open_model(model_path)
     is_gesture = name.casefold() != NO_GESTURE
     if is_gesture:
-        check_name(name)
+        check_gesture_name(name)
     recordings = [*map(read_recording, find_recordings(files))] or [_record(config_path)]
     if is_gesture:
         lesson = teach(model, name, recordings)
@@ -43,7 +45,7 @@ def command(
         click.echo(f"Learned as not a gesture: {points}.")
     for warning in lesson.warnings:
         click.echo(f"Warning: {warning}.", err=True)
-    save_keeping_old(lesson.model, output)
+    save_keeping_old(lesson.model, target)
 
 
 def _record(config_path: Path) -> Recording:

@@ -4,6 +4,7 @@ import click
 
 from appliance.cli._models import save_keeping_old
 from appliance.cli._options import EXISTING, output_option
+from appliance.core.outputs import MODEL, Output
 from appliance.recognition.model import METHODS
 
 
@@ -23,5 +24,6 @@ def command(paths: tuple[Path, ...], method: str, output: Path) -> None:
     from appliance.recordings.file import find_recordings, read_recording
     from appliance.training.fit.train import train
 
+    target = Output(output, MODEL)
     recordings = map(read_recording, progress(find_recordings(paths), "Reading"))
-    save_keeping_old(train(recordings, method, progress), output)
+    save_keeping_old(train(recordings, method, progress), target)

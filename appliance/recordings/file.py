@@ -13,11 +13,11 @@ import msgspec
 import numpy as np
 
 from appliance.core.errors import ApplianceError
+from appliance.core.outputs import RECORDING, Output
 from appliance.core.skeleton import ALL_TRACKED, JOINT_COUNT, Body, Frame
-from appliance.core.storage import replacing
 
 FORMAT_VERSION = 1
-SUFFIXES = (".jsonl", ".jsonl.gz")
+SUFFIXES = RECORDING.suffixes
 MAX_BODIES = 16  # a Kinect reports six at most
 MAX_LINE = 128 * 1024  # sixteen bodies at full precision take 25 kB
 DEFAULT_CAMERA = "camera"
@@ -102,7 +102,7 @@ def encode(item: Header | Frame | Label) -> bytes:
 
 def read_lines(path: Path) -> Iterator[Header | Frame | Label]:
     """A recording's contents in file order, in constant memory."""
-    opener = gzip.open if _is_compressed(path) else open
+    opener = gzip.open if is_compressed(path) else open
     latest: dict[str, float] = {}
     number = 0
     try:
@@ -149,13 +149,14 @@ def read_recording(path: Path) -> Recording:
 
 
 def write_recording(path: Path, recording: Recording) -> None:
-    write_lines(path, [Header(recording.subject), *recording.labels, *recording.frames])
+    items = itertools.chain([Header(recording.subject)], recording.labels, recording.frames)
+    write_lines(Output(path, RECORDING), items)
 
 
-def write_lines(path: Path, items: Iterable[Header | Frame | Label]) -> None:
+def write_lines(output: Output, items: Iterable[Header | Frame | Label]) -> None:
     lines = (encode(item) + b"\n" for item in items)
-    with replacing(path) as file:
-        if _is_compressed(path):
+    with output.writing() as file:
+        if is_compressed(output.path):
             with gzip.GzipFile("", "wb", compresslevel=4, fileobj=file) as packed:
                 packed.writelines(lines)
         else:
@@ -177,7 +178,7 @@ def find_recordings(paths: Iterable[Path]) -> list[Path]:
     return found
 
 
-def _is_compressed(path: Path) -> bool:
+def is_compressed(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 

@@ -4,10 +4,9 @@ import html
 import io
 from collections import Counter
 from collections.abc import Mapping
-from pathlib import Path
 
 from appliance.core.errors import ApplianceError
-from appliance.core.storage import replacing
+from appliance.core.outputs import Output
 from appliance.training.score.scoring import NONE, Score
 
 try:
@@ -24,28 +23,28 @@ thead th { writing-mode: sideways-lr; text-align: left } svg { max-width: 100%; 
 """
 
 
-def write_clips_report(path: Path, text: str, confusion: Counter[tuple[str, str]]) -> None:
-    _write(path, text, {"Confusion matrix": _matrix(confusion)})
+def write_clips_report(output: Output, text: str, confusion: Counter[tuple[str, str]]) -> None:
+    _write(output, text, {"Confusion matrix": _matrix(confusion)})
 
 
 def write_streams_report(
-    path: Path, text: str, scores: Mapping[float, Score], sensitivity: float
+    output: Output, text: str, scores: Mapping[float, Score], sensitivity: float
 ) -> None:
     sections = {
         "Confusion matrix": _matrix(scores[sensitivity].confusion),
         "Recall against false triggers": _trade_off(scores),
         "Delays": _delays(scores[sensitivity]),
     }
-    _write(path, text, sections)
+    _write(output, text, sections)
 
 
-def _write(path: Path, text: str, sections: dict[str, str]) -> None:
+def _write(output: Output, text: str, sections: dict[str, str]) -> None:
     body = "".join(f"<h2>{title}</h2>{content}" for title, content in sections.items())
     page = (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Evaluation</title>'
         f"<style>{_STYLE}</style><h1>Evaluation</h1><pre>{html.escape(text)}</pre>{body}</html>"
     )
-    with replacing(path) as file:
+    with output.writing() as file:
         file.write(page.encode())
 
 
