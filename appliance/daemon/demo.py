@@ -11,11 +11,11 @@ from pathlib import Path
 import tomlkit
 
 from appliance.config.file import SAMPLE, load_without_model
+from appliance.daemon.demo_broker import LOOPBACK, demo_broker
 from appliance.daemon.logs import logging_to_stderr
 from appliance.daemon.serving import serve
 from appliance.mqtt.client import MqttClient
 from appliance.mqtt.connection import Message
-from appliance.mqtt.embedded import LOOPBACK, embedded_broker
 from appliance.mqtt.settings import MqttSettings
 from appliance.mqtt.topics import Topics
 from appliance.simulation.board import VirtualBoard
@@ -33,12 +33,13 @@ A punch toggles the lamp. A wave, then a swipe right or left, opens or closes th
 def run_demo(page_port: int, say: Callable[[str], None]) -> None:
     say(NOTICE)
     with ExitStack() as running:
-        running.enter_context(logging_to_stderr(logging.ERROR))
         folder = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="appliance-demo-")))
         board = VirtualBoard(folder / "board")
         board.start()
         running.callback(board.stop)
-        broker_port = running.enter_context(embedded_broker())
+        broker_port = running.enter_context(demo_broker(folder))
+        # Without a broker to listen to, the log tells what happens.
+        running.enter_context(logging_to_stderr(logging.ERROR if broker_port else logging.INFO))
         failures: list[BaseException] = []
 
         def show(message: Message) -> None:
@@ -54,11 +55,12 @@ def run_demo(page_port: int, say: Callable[[str], None]) -> None:
                 signal.raise_signal(signal.SIGTERM)
                 return
             say(f"The page is at {login_link(load_without_model(config))}")
-            say(f"The broker is at {LOOPBACK}:{broker_port}. Ctrl-C stops.")
+            say(f"{_about_the_broker(broker_port)}\nCtrl-C stops.")
 
-        watcher = MqttClient(MqttSettings(host=LOOPBACK, port=broker_port), show)
-        watcher.subscribe([Topics(ROOM)("gesture"), Topics(ROOM)("device", "+", "state")])
-        running.enter_context(watcher)
+        if broker_port:
+            watcher = MqttClient(MqttSettings(host=LOOPBACK, port=broker_port), show)
+            watcher.subscribe([Topics(ROOM)("gesture"), Topics(ROOM)("device", "+", "state")])
+            running.enter_context(watcher)
         config = folder / "config.toml"
         config.write_text(_config(board.port, broker_port, page_port), encoding="utf-8")
         serve(config, page_opened)
@@ -66,7 +68,14 @@ def run_demo(page_port: int, say: Callable[[str], None]) -> None:
             raise failures[0]
 
 
-def _config(board: Path, broker_port: int, page_port: int) -> str:
+def _about_the_broker(port: int | None) -> str:
+    if port is None:
+        return "There is no MQTT broker; install mosquitto to try that too."
+    topic = Topics(ROOM)("device", "lamp", "set")
+    return f"The broker is at {LOOPBACK}:{port}. Try: mosquitto_pub -p {port} -t {topic} -m 40"
+
+
+def _config(board: Path, broker_port: int | None, page_port: int) -> str:
     config = tomlkit.parse(SAMPLE.read_text(encoding="utf-8")).unwrap()
     config |= {
         "name": ROOM,
@@ -76,4 +85,6 @@ def _config(board: Path, broker_port: int, page_port: int) -> str:
         "cameras": {name: {"source": "simulated", "angle": at} for name, at in ANGLES.items()},
         "boards": {"desk": {"port": str(board)}},
     }
+    if broker_port is None:
+        del config["mqtt"]
     return tomlkit.dumps(config)

@@ -14,11 +14,11 @@ from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel, ValidationError
 
-from appliance.cameras.simulated import Scene
 from appliance.core.errors import ApplianceError
 from appliance.core.settings import Settings
 from appliance.core.skeleton import Track
 from appliance.devices.settings import RuleSettings
+from appliance.simulation.scene import Scene
 from appliance.web import display
 from appliance.web.editor import Editor
 from appliance.web.freshness import Freshness, check_age

@@ -6,13 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from appliance.cameras.simulated import Scene
 from appliance.core.events import Gesture
 from appliance.core.skeleton import TRACKED, Track, resampled
 from appliance.fusion import CameraView, Person, ViewedBody
 from appliance.recognition.model import Model
 from appliance.simulation import figure
 from appliance.simulation.figure.picture import flattened
+from appliance.simulation.scene import Scene
 from appliance.web.history import Entry
 from appliance.web.host import Host
 
@@ -68,7 +68,7 @@ class LiveState:
 def scene_state(scene: Scene | None) -> Json | None:
     if scene is None:
         return None
-    return {"doing": scene.doing, "blocked": scene.blocked, "unplugged": scene.unplugged}
+    return {"doing": scene.figures[0].doing, "blocked": scene.blocked, "unplugged": scene.unplugged}
 
 
 def catalogue(host: Host) -> Json:

@@ -5,10 +5,10 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from appliance.cameras.simulated import Scene
 from appliance.config.file import Config
 from appliance.recognition.model import Model
 from appliance.recognition.pipeline import Pipeline
+from appliance.simulation.scene import Scene
 from appliance.web.history import History
 
 T = TypeVar("T")

@@ -13,7 +13,7 @@ from appliance.core.errors import ApplianceError
 from appliance.core.names import NAME_PATTERN, NAME_RULE, suggestion
 from appliance.core.skeleton import Track
 from appliance.devices.settings import PRESENCE, VACANCY
-from appliance.recognition.recognizer import Recognizer
+from appliance.recognition.recognizer import Recognizer, gestures_in
 from appliance.simulation.figure import UNTAUGHT
 from appliance.web.display import Json, animation
 from appliance.web.editor import Editor
@@ -143,7 +143,7 @@ class Teaching:
 
     async def _record(self, session: _Session, mime: str | None) -> list[Track]:
         if scene := self._host.scene:
-            scene.stand_by(COUNTDOWN + REPETITIONS * REPETITION_SECONDS)
+            scene.follow_script(False)
         async with self._listening() as pieces:
             for session.count in range(COUNTDOWN, 0, -1):
                 pieces.clear()  # all but the last second, in which they stand ready
@@ -164,7 +164,7 @@ class Teaching:
             for _ in range(round(TRIAL_SECONDS / _TRIAL_STEP)):
                 await asyncio.sleep(_TRIAL_STEP)
                 arrived = [pieces.popleft() for _ in range(len(pieces))]
-                for gesture in recognizer.push(_by_person(arrived))[0]:
+                for gesture in gestures_in(recognizer.push(_by_person(arrived))[0]):
                     session.heard = gesture.gesture
                     session.count += gesture.gesture == session.name
                 scores = recognizer.scores().values()

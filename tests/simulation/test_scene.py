@@ -2,7 +2,7 @@ import queue
 
 import numpy as np
 
-from appliance.cameras.simulated import SCRIPT, STANDING, Scene, SimulatedCamera
+from appliance.cameras.simulated import SimulatedCamera
 from appliance.core.resources import SHIPPED_MODEL
 from appliance.core.skeleton import INFERRED, TRACKED, Joint
 from appliance.fusion import Fusion
@@ -10,6 +10,9 @@ from appliance.recognition.model import load_model
 from appliance.recognition.pipeline import Pipeline
 from appliance.recognition.recognizer import Recognizer
 from appliance.simulation.figure import GESTURES, UNTAUGHT, perform
+from appliance.simulation.scene import SCRIPTS, STANDING, Scene
+
+SCRIPT = SCRIPTS[0]
 
 
 class Stage:
@@ -19,12 +22,12 @@ class Stage:
 
     def play(self, seconds):
         """What was done, in order, and the longest jump of a joint between two frames."""
-        done, poses = [], [self.scene.joints(self.t)]
+        done, poses = [], [self.scene.bodies(self.t)[0]]
         for _ in range(int(seconds * 30)):
             self.t += 1 / 30
-            poses.append(self.scene.joints(self.t))
-            if [self.scene.doing] != done[-1:]:
-                done.append(self.scene.doing)
+            poses.append(self.scene.bodies(self.t)[0])
+            if [self.scene.figures[0].doing] != done[-1:]:
+                done.append(self.scene.figures[0].doing)
         return done, np.linalg.norm(np.diff(poses, axis=0), axis=2).max()
 
 
@@ -34,14 +37,17 @@ def test_the_script_loops_without_a_jump():
     assert jump < 0.2
 
 
-def test_a_request_breaks_in_smoothly_and_the_script_comes_back_later():
+def test_requests_break_into_the_script_smoothly_wait_their_turn_and_keep_it_stopped():
     stage = Stage()
     stage.play(11)
-    before = stage.scene.joints(stage.t)
-    stage.scene.perform("kick")
-    assert np.allclose(stage.scene.joints(stage.t), before)
-    assert stage.play(20)[0] == [STANDING, "kick", STANDING]
-    assert stage.play(20)[0][1] in SCRIPT
+    before = stage.scene.bodies(stage.t)
+    stage.scene.perform("wave")
+    assert np.allclose(stage.scene.bodies(stage.t), before)
+    assert stage.play(2)[0] == [STANDING, "wave"]
+    stage.scene.perform("swipe_right")
+    assert stage.play(60)[0] == ["wave", "swipe_right", STANDING]
+    stage.scene.follow_script(True)
+    assert stage.play(1)[0][-1] in SCRIPT
 
 
 def test_a_blocked_camera_guesses_and_an_unplugged_one_is_silent():
