@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from appliance.core.geometry import body_frame
 from appliance.core.skeleton import Body, Floats, Frame, Track
 from appliance.fusion import Fusion
-from appliance.fusion.basis import body_frame
 from appliance.fusion.geometry import Pose
 from appliance.training.data import datasets
 

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from appliance.core.skeleton import JOINT_COUNT, OTHER_SIDE, TRACKED, Floats, Joint, unit
+from appliance.core.geometry import body_frame as body_frame
+from appliance.core.skeleton import JOINT_COUNT, OTHER_SIDE, TRACKED, Floats, Joint
 
 # By joint state. Any view that tracks a joint must outweigh all that guess it.
 _TRUST = np.array([0, 0.0005, 1], np.float32)
-_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3).astype(np.float32)
 _SHOULDERS = [Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT]
 _HIPS = [Joint.HIP_LEFT, Joint.HIP_RIGHT]
 
@@ -54,18 +54,3 @@ def trust_in(state: bytes) -> Trust:
     trunk = max(shoulders, hips / 2, 0.01) * max(hips, joints[Joint.HIP_CENTER], 0.5)
     share = float(np.mean(states == TRACKED))
     return Trust(joints, share, float(trunk), joints * trunk, frame)
-
-
-_WHOLE = trust_in(bytes([TRACKED] * JOINT_COUNT)).frame
-
-
-def body_frame(joints: Floats, frame: Floats = _WHOLE) -> tuple[Floats, Floats]:
-    """Of (n, 20, 3) joints: (n, 1, 3) origins between the shoulders, and (n, 3, 3) bases.
-
-    A basis's rows point to the body's right, up its trunk, and behind it.
-    """
-    rows = frame @ joints
-    right, up = rows[:, 1:2], rows[:, 2:]
-    behind = (right.mT * up).reshape(-1, 1, 9) @ _CROSS
-    right = (up.mT * behind).reshape(-1, 1, 9) @ _CROSS
-    return rows[:, :1], unit(np.concatenate([right, up, behind], 1))

@@ -2,14 +2,13 @@
 
 import numpy as np
 
+from appliance.core.geometry import basis
 from appliance.core.skeleton import OTHER_SIDE, Floats, Joint, bones, from_bones, unit
 
 # Metres from each joint's parent, for a typical adult as the Kinect SDK measures one.
 _TRUNK, _ARM, _LEG = [0, 0.08, 0.35, 0.19], [0.2, 0.26, 0.24, 0.08], [0.11, 0.47, 0.37, 0.09]
 BONE_LENGTHS = np.array(_TRUNK + _ARM + _ARM + _LEG + _LEG, np.float32)
 _FLIP_X = np.array([-1, 1, 1], np.float32)
-# b @ _CROSS is the matrix that takes a to a x b; np.cross is many times slower on one pair.
-_CROSS = np.cross(np.eye(3), np.eye(3)[:, None]).transpose(0, 2, 1).reshape(3, 9).astype(np.float32)
 
 
 def retargeted(joints: Floats) -> Floats:
@@ -20,14 +19,6 @@ def retargeted(joints: Floats) -> Floats:
 def mirrored(joints: Floats) -> Floats:
     """(..., 20, 3) as the other hand would have done it."""
     return joints[..., OTHER_SIDE, :] * _FLIP_X
-
-
-def basis(right: Floats, up: Floats) -> Floats:
-    """(..., 3, 3) with columns right, up and back: `vectors @ basis` faces the camera."""
-    up = unit(up)
-    right = unit(right - np.vecdot(right, up)[..., None] * up)
-    back = np.vecdot(right[..., None, :], (up @ _CROSS).reshape(*up.shape, 3))
-    return np.stack([right, up, back], axis=-1)
 
 
 def facing(joints: Floats) -> Floats:

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from appliance.core.geometry import body_frame
 from appliance.core.skeleton import INFERRED, NOT_TRACKED, OTHER_SIDE, TRACKED, resampled
 from appliance.fusion import Fusion
-from appliance.fusion.basis import body_frame
 from appliance.fusion.blending import NO_WEIGHTS
 from appliance.fusion.geometry import Pose
 from tests.support.stick import CAMERAS, everywhere, figure, film

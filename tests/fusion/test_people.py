@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from appliance.core.geometry import body_frame
 from appliance.core.skeleton import Body, Frame, Joint, Track
 from appliance.fusion import Fusion
-from appliance.fusion.basis import body_frame
 from appliance.simulation.views import simulate, three_cameras
 from appliance.training.data import datasets
 from tests.support.stick import REST, everywhere, figure, film
