@@ -1,3 +1,4 @@
+import logging
 from pathlib import Path
 
 import click
@@ -12,7 +13,8 @@ class _BadConfig(click.ClickException):
 @click.command()
 @config_option
 @click.option("--check", is_flag=True, help="Only check the config and its model.")
-def command(config_path: Path, check: bool) -> None:
+@click.option("-v", "--verbose", is_flag=True, help="Also log serial lines and MQTT messages.")
+def command(config_path: Path, check: bool, verbose: bool) -> None:
     """Run the daemon. SIGHUP reloads the config and the model."""
     from appliance.config.errors import ConfigError
     from appliance.config.file import load
@@ -27,7 +29,7 @@ def command(config_path: Path, check: bool) -> None:
                 f"devices {len(config.devices)}, rules {len(config.rules)}."
             )
         else:
-            with logging_to_stderr():
+            with logging_to_stderr(logging.DEBUG if verbose else logging.INFO):
                 serve(config_path)
     except ConfigError as error:
         raise _BadConfig(str(error)) from None

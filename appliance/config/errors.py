@@ -22,6 +22,7 @@ _WANTED = {
     "finite": "write a number",
     "string": "write text, in quotes",
     "path": "write a path, in quotes",
+    "tuple": "write a list, in [brackets]",
 }
 _BOUNDS = {"ge": "{:g} or more", "le": "{:g} or less", "gt": "more than {:g}", "lt": "under {:g}"}
 
@@ -107,7 +108,7 @@ def _bad_value(details: ErrorDetails, key: Key) -> str:
         return str(context["error"])
     if key == ("version",):
         return f"format {given} is unknown; upgrade the appliance"
-    if kind == "tuple_type":
+    if kind == "tuple_type" and len(key) == 1:
         return f"it is not a list of tables; begin each with [[{key[-1]}]]"
     if kind in ("dict_type", "model_type", "model_attributes_type"):
         return f"it is not a table; write {_table_form(key)}"
@@ -123,8 +124,9 @@ def _bad_value(details: ErrorDetails, key: Key) -> str:
 
 def _table_form(key: Key) -> str:
     if key[0] == "rules":
-        return 'do = { lamp = "toggle" }' if key[-1] == "do" else "[[rules]] above its keys"
-    named = key[0] in ("cameras", "boards", "devices")
+        forms = {"do": 'do = { lamp = "toggle" }', "only_if": 'only_if = { projector = "on" }'}
+        return forms.get(str(key[-1]), "[[rules]] above its keys")
+    named = key[0] in ("cameras", "boards", "devices", "zones", "scenes", "gestures")
     return f"[{key[0]}{'.NAME' * named}] above its keys"
 
 

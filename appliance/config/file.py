@@ -17,30 +17,43 @@ from appliance.config.errors import ConfigError, explained, listed
 from appliance.config.models import open_model
 from appliance.config.web import WebSettings
 from appliance.core.errors import ApplianceError
+from appliance.core.names import suggestion
 from appliance.core.resources import BUNDLED, SHIPPED_MODEL
-from appliance.core.settings import Name
+from appliance.core.settings import Name, Settings
 from appliance.devices import settings as control
-from appliance.devices.settings import ControlSettings, MqttDeviceSettings, Problem
+from appliance.devices.settings import MqttDeviceSettings, Problem
 from appliance.mqtt.settings import MqttSettings
 from appliance.mqtt.topics import Topics
 from appliance.recognition.detector import DEFAULT_SENSITIVITY
 from appliance.recognition.model import Model
+from appliance.recognition.pipeline import Pipeline
+from appliance.rules.checks import RuleChecker
+from appliance.rules.settings import RoomSettings, RuleSettings, Scene, ZoneSettings
 
 MAX_BYTES = 1024 * 1024  # a thousand rules take 100 kB
 INSTALLED = Path("/etc/gesture-appliance/config.toml")
+INSTALLED_STATE = Path("/var/lib/gesture-appliance")
 SAMPLE = BUNDLED / "config.toml"
 _PATH_KEYS = {"model", "state_dir", "file", "password_file", "ca_file"}
 _PATH_KEYS |= {"certificate", "key", "token_file"}
 
 
-class Config(ControlSettings):
+Sensitivity = Annotated[float, Field(ge=0, le=1)]
+
+
+class GestureSettings(Settings):
+    sensitivity: Sensitivity
+
+
+class Config(RoomSettings):
     """Its paths are absolute."""
 
     version: Annotated[int, Field(ge=1, le=1)] = 1  # of this file's format
     name: Name
     state_dir: Path | None = None
     model: Path = SHIPPED_MODEL
-    sensitivity: Annotated[float, Field(ge=0, le=1)] = DEFAULT_SENSITIVITY
+    sensitivity: Sensitivity = DEFAULT_SENSITIVITY
+    gestures: dict[Name, GestureSettings] = Field(default_factory=dict)
     mqtt: MqttSettings | None = None
     web: WebSettings = WebSettings()
     cameras: dict[Name, CameraSettings] = Field(default_factory=dict)
@@ -52,6 +65,12 @@ class Config(ControlSettings):
         if folders := os.environ.get("STATE_DIRECTORY"):
             return Path(folders.split(":")[0])
         return platformdirs.user_state_path("gesture-appliance", appauthor=False) / self.name
+
+    def tune(self, pipeline: Pipeline) -> None:
+        """Give it this room's sensitivities and origin."""
+        own = {name: gesture.sensitivity for name, gesture in self.gestures.items()}
+        pipeline.recognizer.tune(self.sensitivity, own)
+        pipeline.fusion.first_camera = next(iter(self.cameras), None)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -111,6 +130,8 @@ def _tables(text: str, path: Path) -> dict[str, Any]:
             "in straight quotes (single ones round a \\), decimals with a point, true or false, "
             "and plain spaces, not the no-break ones of web pages"
         ) from None
+    if path.absolute() == INSTALLED and "STATE_DIRECTORY" not in os.environ:
+        data.setdefault("state_dir", INSTALLED_STATE)  # for commands run beside the service
     for _, table in _tables_with_paths(data):
         for key in _PATH_KEYS & table.keys():
             if isinstance(table[key], str) and table[key].isprintable():
@@ -152,13 +173,18 @@ def _across_tables(data: dict[str, Any], model: Model | None) -> Iterator[Proble
     rules = data["rules"] if isinstance(data.get("rules"), list) else []
     devices = _sound(control.DeviceSettings, _named(data, "devices"))
     yield from cameras.problems(_sound(CameraSettings, _named(data, "cameras")), has_broker)
-    yield from control.problems(
-        _sound(control.BoardSettings, _named(data, "boards")),
-        devices,
-        list(_sound(control.RuleSettings, dict(enumerate(rules))).values()),
-        model.gestures if model else None,
-        has_broker,
-    )
+    boards = _sound(control.BoardSettings, _named(data, "boards"))
+    yield from control.problems(boards, devices, has_broker)
+    zones = _sound(ZoneSettings, _named(data, "zones"))
+    scenes = _sound(Scene, _named(data, "scenes"))
+    checker = RuleChecker(devices, zones, scenes, model.gestures if model else None, has_broker)
+    yield from checker.problems(list(_sound(RuleSettings, dict(enumerate(rules))).values()))
+    for name in _named(data, "gestures"):
+        if model and name not in model.gestures:
+            yield (
+                ("gestures", name),
+                f"the model has no such gesture; {suggestion(name, model.gestures)}",
+            )
     own_topics = Topics(str(data.get("name")))("")
     for name, device in devices.items():
         if isinstance(device, MqttDeviceSettings) and device.topic.startswith(own_topics):

@@ -1,187 +1,236 @@
-"""Boards, devices and rules behind one object."""
+"""Carries out what the rules decide, and follows each command until its device has answered."""
 
-import logging
-import threading
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, replace
+from datetime import datetime
 from typing import Any
 
 from appliance.core.errors import ApplianceError
-from appliance.core.events import Gesture
 from appliance.core.names import suggestion
+from appliance.core.room import Room
+from appliance.daemon.owed import OwedFile
 from appliance.daemon.state import StateFolder
-from appliance.devices.arduino.board import Board
-from appliance.devices.arduino.ports import PortFinder
-from appliance.devices.arduino.protocol import DEGREE
-from appliance.devices.devices import Device, MqttDevice, PinDevice, Publish
-from appliance.devices.memory import FILE, REFRESH_S, Memory, from_json, to_json
-from appliance.devices.outputs import Light, Servo
-from appliance.devices.settings import ControlSettings, DeviceSettings
+from appliance.devices.actions import Command, DeviceState
+from appliance.devices.bank import Cue, DeviceBank
+from appliance.devices.devices import OfflineError
+from appliance.rules.conditions import Circumstances
+from appliance.rules.outcomes import Cause, Decision, Verdict
+from appliance.rules.rehearsal import ImaginedDevices
 from appliance.rules.rules import Rules
+from appliance.rules.schedule import LocalTime
+from appliance.rules.settings import RoomSettings
 
-log = logging.getLogger(__name__)
+MAX_FOLLOWED = 1024  # commands
+# What someone who meant their gesture should be told did not work.
+_LET_DOWNS = (
+    Verdict.FAILED,
+    Verdict.OFFLINE,
+    Verdict.CANNOT,
+    Verdict.NOT_ARMED,
+    Verdict.COOLING_DOWN,
+    Verdict.UNPLACED,
+    Verdict.TOO_CLOSE,
+)
 
 
 class Control:
-    """For one thread. `wake` is called from others, when `tick` has news to take in."""
+    """For the daemon's thread."""
 
     def __init__(
         self,
-        settings: ControlSettings,
+        settings: RoomSettings,
+        devices: DeviceBank,
         folder: StateFolder,
-        publish: Publish,
-        wake: Callable[[], None],
+        clock: Callable[[], float],
     ) -> None:
-        self.paused = False
-        self._held = False
-        self._started = False
-        self._settings = settings
-        self._publish = publish
-        self._wake = wake
-        self._news = threading.Event()
-        self._folder = folder
-        self._saved = Memory()
-        self._refresh_at = 0.0
-        self._boards: dict[str, Board] = {}
-        self._devices: dict[str, Device] = {}
-        self._rules = Rules()
+        self.teaching = False  # gestures then drive nothing; unlike a pause, it is not stored
+        self._settings, self._devices, self._clock = settings, devices, clock
+        self._owed = OwedFile(folder, clock)
+        self._rules = Rules(settings, clock())
+        self._states: Mapping[str, DeviceState] = {}
+        self._imagined: ImaginedDevices | None = None
+        self._sensed: frozenset[str] = frozenset()
+        self._followed: dict[int, tuple[Decision, int]] = {}  # by ticket: which outcome it is
+        self._settled: list[Decision] = []
+        self._shown: object = None
+        self._news = True
+
+    @property
+    def paused(self) -> bool:
+        return self._devices.paused
+
+    @property
+    def observing(self) -> bool:
+        return self._settings.mode == "observe"
+
+    @property
+    def people(self) -> int | None:
+        return self._rules.people
+
+    def occupied_zones(self) -> list[str]:
+        return [name for name, zone in self._rules.zones().items() if zone.people]
 
     def start(self) -> None:
-        """Refuses if another program has one of the ports; a missing board is waited for."""
-        self._saved = self._folder.load(FILE, from_json) or Memory()
-        self.paused = self._saved.paused
-        try:
-            self._build(self._settings, self._saved, must_be_free=True)
-        except ApplianceError:
-            self._stop_boards()
-            raise
-        self._started = True
+        self._devices.start()
+        if not self.observing and (owed := self._owed.load()):
+            self._rules.take_on(owed)
+        self._imagine()
 
     def stop(self) -> None:
-        self._stop_boards()
-        if self._started:
-            self._save(self._memory())
+        self._store_owed()
+        self._carry_out(self._rules.halt())
+        self._devices.stop()
 
-    def reconfigure(self, settings: ControlSettings) -> None:
-        """What has not changed carries on undisturbed."""
-        self._build(settings, self._memory(), must_be_free=False)
+    def configure(self, settings: RoomSettings) -> Callable[[], None]:
+        """Returns the slow part, which opens and closes ports."""
+        if settings.mode != self._settings.mode:  # what a trial has set going must drive nothing
+            self._carry_out(self._rules.halt())
+            self._rules = Rules(settings, self._clock())
+        else:
+            self._rules.configure(settings)
+        old, self._settings = self._settings.zones, settings
+        self._sensed = frozenset(
+            name
+            for name in self._sensed & settings.zones.keys()
+            if settings.zones[name].occupancy_topic == old[name].occupancy_topic
+        )
+        switch_boards = self._devices.configure(settings)
+        self._imagine()
+        return switch_boards
 
-    def alive(self) -> bool:
-        return all(board.alive() for board in self._boards.values())
-
-    def gesture(self, gesture: Gesture) -> list[str]:
-        if self.paused or self._held:
-            return ["teaching" if self._held else "paused"]
-        self._news.set()
-        return self._rules.gesture(gesture)
-
-    def tick(self, now: float, people: int | None) -> bool:
-        """True if `status` may have changed. `people` is None when the cameras cannot tell."""
-        outcomes = self._rules.tick(now, people, self.paused)
-        if time.monotonic() >= self._refresh_at and any(self._saved.duties.values()):
-            self._save(self._saved)
-        if outcomes:
-            log.info("by timer or presence: %s", ", ".join(outcomes))
-        elif not self._news.is_set():
-            return False
-        self._news.clear()
-        if (memory := self._memory()) != self._saved:
-            self._save(memory)
-        return True
-
-    def command(self, name: str, text: str) -> str:
-        """A person's own command, which works during a pause too."""
-        if not (device := self._devices.get(name)):
-            shown = name[:64]
-            raise ApplianceError(
-                f"there is no device {shown!r}; {suggestion(shown, self._devices)}"
+    def see(self, rooms: Sequence[Room], watched: bool, fresh: bool) -> list[Decision]:
+        """Act on them. The decisions are also given by `settled`, once they are."""
+        self._hear_devices()
+        decisions, local_time = [], LocalTime.of(datetime.now())
+        for room in rooms:
+            states = self._imagined.states if self._imagined else self._states
+            told = Circumstances(
+                states, local_time, watched, fresh, self.paused, self.teaching, self._sensed
             )
-        self._news.set()
-        try:
-            return self._rules.command(device, device.settings.abilities.parse(text))
-        except ApplianceError as error:
-            raise ApplianceError(f"{name}: {error}") from None
+            decisions += self._carry_out(self._rules.step(room, told))
+        if rooms:
+            armed = self._rules.armed()
+            if (shown := (self.people, self._rules.zones(), armed)) != self._shown:
+                self._shown, self._news = shown, True
+                self._devices.listen(bool(armed) and not self.observing)
+        if decisions:
+            self._store_owed()
+        return decisions
 
-    def state_topics(self) -> set[str]:
-        return {topic for d in self._mqtt_devices() if (topic := d.settings.state_topic)}
+    def settled(self) -> list[Decision]:
+        """The decisions whose devices have answered. One comes again if it fails after all."""
+        self._hear_devices()
+        settled, self._settled = self._settled, []
+        return settled
 
-    def heard(self, topic: str, payload: bytes) -> None:
-        for device in self._mqtt_devices():
-            if device.settings.state_topic == topic:
-                device.heard(payload)
-                self._news.set()
+    def news(self) -> bool:
+        """Whether `status` may have changed since this was last asked."""
+        news, self._news = self._news, False
+        if news:
+            self._store_owed()
+        return news
 
-    def pause(self, paused: bool) -> None:
-        self.paused = paused
-        self._news.set()
-
-    def hold(self, held: bool) -> None:
-        """While someone is teaching, gestures drive nothing. Unlike a pause, it is not stored."""
-        self._held = held
+    def refresh(self) -> None:
+        """To be called every few seconds."""
+        self._news = True
 
     def status(self) -> dict[str, Any]:
-        return {
-            "paused": self.paused,
-            "boards": {name: board.status() for name, board in self._boards.items()},
-            "devices": {name: device.status() for name, device in self._devices.items()},
+        return self._devices.status() | {
+            "mode": self._settings.mode,
+            "people": self.people,
+            "zones": {name: asdict(zone) for name, zone in self._rules.zones().items()},
+            "armed": [
+                {"person": person, "gestures": gestures}
+                for person, gestures in self._rules.armed().items()
+            ],
         }
 
-    def _stop_boards(self) -> None:
-        for board in self._boards.values():
-            board.stop()
+    def command(self, name: str, text: str) -> str:
+        """A person's own command, which works during a pause or a trial too."""
+        if not (device := self._settings.devices.get(name)):
+            shown = name[:64]
+            raise ApplianceError(
+                f"there is no device {shown!r}; {suggestion(shown, self._settings.devices)}"
+            )
+        try:
+            action = device.abilities.parse(text)
+            self._devices.send(Command(name, action))
+        except ApplianceError as error:
+            raise ApplianceError(f"{name}: {error}") from None
+        self._rules.overrule(name)
+        self._read_states()
+        return f"{name} {device.abilities.describe(action, self._states[name].level)}"
 
-    def _save(self, memory: Memory) -> None:
-        self._folder.save(FILE, to_json(memory))
-        self._saved, self._refresh_at = memory, time.monotonic() + REFRESH_S
+    def pause(self, paused: bool) -> None:
+        self._devices.pause(paused)
 
-    def _board_changed(self) -> None:
-        self._news.set()
-        self._wake()
+    def heard(self, topic: str, payload: bytes) -> None:
+        self._devices.heard(topic, payload)
 
-    def _mqtt_devices(self) -> list[MqttDevice]:
-        return [device for device in self._devices.values() if isinstance(device, MqttDevice)]
+    def sense(self, zone: str, occupied: bool) -> None:
+        """What a zone's outside sensor says."""
+        self._sensed = self._sensed | {zone} if occupied else self._sensed - {zone}
 
-    def _memory(self) -> Memory:
-        outputs = [d.output for d in self._devices.values() if isinstance(d, PinDevice)]
-        return Memory(
-            self.paused,
-            angles={o.name: o.value for o in outputs if isinstance(o, Servo)},
-            duties={o.name: o.value for o in outputs if isinstance(o, Light)},
-            sent={d.name: d.sent for d in self._mqtt_devices() if d.sent is not None},
-        )
+    def _imagine(self) -> None:
+        self._imagined = ImaginedDevices(self._settings, Verdict.WOULD) if self.observing else None
+        self._states, self._news = {}, True
+        self._read_states()
 
-    def _build(self, settings: ControlSettings, memory: Memory, must_be_free: bool) -> None:
-        for name, board in list(self._boards.items()):
-            if name not in settings.boards or settings.boards[name].port != board.finder.pattern:
-                self._boards.pop(name).stop()
-        added = {
-            name: Board(name, PortFinder(table.port), self._board_changed)
-            for name, table in settings.boards.items()
-            if name not in self._boards
-        }
-        self._boards |= added
-        self._devices = {
-            name: self._device(name, table, memory) for name, table in settings.devices.items()
-        }
-        self._rules.configure(settings.rules, self._devices)
-        wired = [device for device in self._devices.values() if isinstance(device, PinDevice)]
-        for board in self._boards.values():
-            outputs = [device.output for device in wired if device.board is board]
-            with board.session() as session:
-                if outputs != session.outputs:
-                    session.configure(outputs, time.monotonic())
-        for board in added.values():
-            board.start(must_be_free)
-        self._news.set()
+    def _read_states(self) -> None:
+        before, self._states = self._states, self._devices.states()
+        if self._imagined:
+            for name, state in self._states.items():
+                if name not in before or state.level != before[name].level:
+                    self._imagined.set(name, state)
 
-    def _device(self, name: str, table: DeviceSettings, memory: Memory) -> Device:
-        old = self._devices.get(name)
-        moved = isinstance(old, PinDevice) and old.board not in self._boards.values()
-        if old and old.settings == table and not moved:
-            return old
-        if table.type == "mqtt":
-            return MqttDevice(name, table, self._publish, memory.sent.get(name))
-        board = self._boards[table.board]
-        if table.type == "light":
-            return PinDevice(Light(name, table, memory.duties.get(name, 0)), board)
-        return PinDevice(Servo(name, table, memory.angles.get(name, table.closed * DEGREE)), board)
+    def _carry_out(self, decisions: list[Decision]) -> list[Decision]:
+        for decision in decisions:
+            if self._imagined:
+                self._imagined.obey(decision, self._rules)
+            else:
+                self._send(decision)
+            self._settle(decision)
+        return decisions
+
+    def _send(self, decision: Decision) -> None:
+        for index, outcome in enumerate(decision.outcomes):
+            if outcome.command:
+                try:
+                    self._followed[self._devices.send(outcome.command)] = decision, index
+                except OfflineError as error:
+                    offline = replace(outcome, verdict=Verdict.OFFLINE, detail=error.what)
+                    decision.outcomes[index] = replace(offline, command=None)
+                self._read_states()
+        while len(self._followed) > MAX_FOLLOWED:
+            del self._followed[next(iter(self._followed))]
+
+    def _hear_devices(self) -> None:
+        if not self._devices.tick():
+            return
+        self._news = True
+        self._read_states()
+        for report in self._devices.reports():
+            if followed := self._followed.get(report.ticket):
+                decision, index = followed
+                outcome = decision.outcomes[index]
+                if report.failure:
+                    outcome = replace(outcome, verdict=Verdict.FAILED, detail=report.failure)
+                elif outcome.command:
+                    self._rules.confirm(outcome.command)
+                    outcome = replace(outcome, verdict=Verdict.DONE)
+                decision.outcomes[index] = outcome
+                self._settle(decision)
+
+    def _settle(self, decision: Decision) -> None:
+        if decision.has(Verdict.SENT):
+            return
+        self._settled.append(decision)
+        if decision.cause is Cause.GESTURE and not self.observing:
+            if decision.has(*_LET_DOWNS):
+                self._devices.cue(Cue.FAILED)
+            elif decision.has(Verdict.DONE):
+                self._devices.cue(Cue.DONE)
+
+    def _store_owed(self) -> None:
+        if not self.observing:
+            self._owed.save(self._rules.owed())

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from logging.handlers import QueueHandler, QueueListener
 
 WINDOW = 60.0  # seconds
-BURST = {logging.INFO: 120}  # lines a window from one place in the code: gestures are INFO
+# Lines a window from one place in the code. Gestures are INFO, and --verbose's traffic is DEBUG.
+BURST = {logging.INFO: 120, logging.DEBUG: 12_000}
 BURST_OTHERWISE = 10
 _MAX_WAITING = 1000
 _SYSLOG_PRIORITY = {logging.DEBUG: 7, logging.INFO: 6, logging.WARNING: 4, logging.ERROR: 3}

@@ -6,26 +6,29 @@ and the disk each have a thread of their own, and reach this one through bounded
 
 import logging
 import math
-import queue
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from appliance.cameras.rig import Rig
 from appliance.cameras.simulated import Scene
-from appliance.config.file import Config, load
+from appliance.config.file import Config, Loaded, load
 from appliance.core.errors import ApplianceError
-from appliance.core.events import Gesture
+from appliance.core.room import Room
 from appliance.daemon import health
+from appliance.daemon.announcer import Announcer
 from appliance.daemon.control import Control
+from appliance.daemon.event_log import EventLog
+from appliance.daemon.jobs import STOPPING, Jobs
 from appliance.daemon.state import StateFolder
+from appliance.devices.bank import DeviceBank
 from appliance.fusion import Fusion
 from appliance.mqtt.room import RoomLink
-from appliance.recognition.model import Model
 from appliance.recognition.pipeline import Pipeline
 from appliance.recognition.recognizer import Recognizer
 from appliance.web.history import History
@@ -37,8 +40,6 @@ TICK = 0.2  # seconds between looks at cameras and timers, at most
 HEALTH_EVERY = 5.0
 CALIBRATION_EVERY = 30.0
 CALIBRATION = "calibration.json"
-MAX_JOBS = 256
-STOPPING = "the appliance is stopping; wait for it to return"
 
 
 class Daemon:
@@ -52,34 +53,40 @@ class Daemon:
         self.history = History()
         self._clock: Callable[[], float] = lambda: clock() - origin
         self._wakeup = threading.Event()
-        self._jobs: queue.Queue[tuple[Callable[[], Any], Future[Any]]] = queue.Queue(MAX_JOBS)
+        self._jobs = Jobs(self._wakeup)
         self._reloader = ThreadPoolExecutor(1, "reload")
         self._state = StateFolder(self.state_dir)
+        self._events = EventLog(self._state)
+        self._announcer = Announcer(self.history, self._events)
         self.rig = Rig(self._wakeup, self._clock)
         self._link = self._new_link(self.config)
-        self._control = Control(self.config, self._state, self._publish, self._wakeup.set)
+        self._devices = DeviceBank(self.config, self._state, self._publish, self._wakeup.set)
+        self._control = Control(self.config, self._devices, self._state, self._clock)
         self._delays = health.Delays()
+        self._version = version("gesture-appliance")
         self._cameras: dict[str, dict[str, Any]] = {}
-        self._people: int | None = None
+        self._online: list[bool] = []  # of each camera
+        self._room = Room(0.0)  # the latest
         self._shown: object = None
-        self._held = self._stopped = False
-        self.gestures = 0  # since the start
         self._reload_problem: str | None = None
-        self._next_look = self._next_health = self._next_calibration = -math.inf
+        self._looked = self._ruled = 0.0
+        self._next_health = self._next_calibration = -math.inf
 
     def __enter__(self) -> Self:
         with ExitStack() as started:
             self._state.start()
             started.callback(self._state.stop)
+            started.callback(self._events.flush)
             fusion = self._state.load(CALIBRATION, Fusion) or Fusion()
             self._poses = fusion.poses()
-            self.pipeline = Pipeline(fusion, Recognizer(self.model, self.config.sensitivity))
+            self.pipeline = Pipeline(fusion, Recognizer(self.model))
             started.callback(self._store_calibration)
             started.callback(lambda: self._link.broker.stop() if self._link else None)
             started.callback(self.rig.stop)
             self._control.start()
             started.callback(self._control.stop)
-            started.callback(self._refuse_jobs)
+            started.callback(self._reloader.shutdown, cancel_futures=True)
+            started.callback(self._jobs.stop)
             self._configure_parts()()
             if self._link:
                 self._link.broker.start()
@@ -95,29 +102,32 @@ class Daemon:
         self._wakeup.clear()
         if frames := self.rig.take():
             step = self.pipeline.push(frames)
-            outcomes = [self._control.gesture(gesture) for gesture in step.gestures]
-            self._delays.add(self._clock() - self.rig.earliest_arrival)
             self.history.saw(step.tracks)
-            for gesture, outcome in zip(step.gestures, outcomes, strict=True):
-                self._report(gesture, outcome)
+            if step.rooms:
+                self._rule(step.rooms)
+            self._delays.add(self._clock() - self.rig.earliest_arrival)
             for near_miss in step.near_misses:
                 self.history.add(near_miss)
         if self._link:
             self._link.deliver(self._control)
-        self._run_jobs()
+        self._jobs.run()
         now = self._clock()
-        # No timer may act on an empty room in the moment before the next look.
-        entered = not self._people and any(frame.bodies for frame in frames)
-        changed = (entered or now >= self._next_look) and self._look(now)
-        if (self._control.tick(now, self._people) or changed) and self._link:
+        if now - self._looked >= TICK:
+            self._look(now)
+        if now - self._ruled >= TICK:  # timers and the guard go on while no camera sends
+            self._rule([Room(now, self._room.people if any(self._online) else ())])
+        for decision in self._control.settled():
+            self._announcer.settled(decision, self._link, self.config.mode)
+        if self._control.news() and self._link:
             self._link.show(self.status())
 
     def alive(self) -> bool:
-        return self._control.alive()
+        return self._devices.alive()
 
     @property
-    def model_path(self) -> Path:
-        return self.config.model
+    def gestures(self) -> int:
+        """Since the start."""
+        return self._announcer.gestures.total()
 
     @property
     def scene(self) -> Scene | None:
@@ -125,15 +135,7 @@ class Daemon:
 
     def call(self, job: Callable[[], T]) -> Future[T]:
         """Run a short job on the daemon's thread, between two frames."""
-        future: Future[T] = Future()
-        try:
-            self._jobs.put_nowait((job, future))
-        except queue.Full:
-            future.set_exception(ApplianceError("the appliance is too busy; try again"))
-        self._wakeup.set()
-        if self._stopped:
-            self._run_jobs()
-        return future
+        return self._jobs.add(job)
 
     def reload(self) -> Future[None]:
         """Apply config.toml and its model; fails with ApplianceError and keeps the old ones."""
@@ -145,14 +147,16 @@ class Daemon:
     def status(self) -> dict[str, Any]:
         """The health message."""
         status = self._control.status() | {
-            "people": self._people,
+            "version": self._version,
             "cameras": self._cameras,
             "broker": self._link and self._link.status(),
             "uptime": round(self._clock()),
             "gestures": self.gestures,
+            "by_gesture": dict(self._announcer.gestures),
             "delay_ms": self._delays.milliseconds(),
         }
-        own = filter(None, [self._state.problem, self._reload_problem])
+        unmapped = self._room.unmapped if self.config.uses_places else None
+        own = filter(None, [unmapped, self._state.problem, self._reload_problem])
         return status | {
             "errors": health.errors(status),
             "problems": [*health.problems(status), *own],
@@ -165,33 +169,28 @@ class Daemon:
         self._control.pause(paused)
 
     def hold(self, held: bool) -> None:
-        self._held = held
-        self._control.hold(held)
+        self._control.teaching = held
 
-    def _report(self, gesture: Gesture, outcomes: list[str]) -> None:
-        self.gestures += 1
-        # Automations are gesture control too, so they pause with the rules.
-        if self._link and not (self._control.paused or self._held):
-            self._link.gesture(gesture)
-        self.history.add(gesture, outcomes)
-        log.info("%s (%.2f): %s", gesture.gesture, gesture.confidence, ", ".join(outcomes))
+    def _rule(self, rooms: list[Room]) -> None:
+        self._room, self._ruled = rooms[-1], self._clock()
+        watched = bool(self._online) and all(self._online)
+        for decision in self._control.see(rooms, watched, self.rig.all_watching()):
+            self._announcer.decided(decision, self._link, self.config.mode)
 
-    def _look(self, now: float) -> bool:
-        """Take stock of cameras and people. True if there is news to publish."""
-        self._next_look = now + TICK
+    def _look(self, now: float) -> None:
+        """Take stock of the cameras, and of who has been there."""
+        seconds, self._looked = now - self._looked, now
         self._cameras = self.rig.status()
-        online = {name for name, camera in self._cameras.items() if camera["online"]}
-        seen = sum(not online.isdisjoint(one.cameras) for one in self.pipeline.fusion.people())
-        # A room is known to be empty only if every camera says so.
-        self._people = seen if seen or 0 < len(online) == len(self._cameras) else None
+        self._online = [camera["online"] for camera in self._cameras.values()]
+        if self._control.people and not self._control.paused and seconds < HEALTH_EVERY:
+            self._events.occupied(seconds, self._control.occupied_zones(), self.config.mode)
         if now >= self._next_calibration:
             self._next_calibration = now + CALIBRATION_EVERY
             self._store_calibration()
-        shown = online, self._people, self._link and self._link.broker.online
-        if shown == self._shown and now < self._next_health:
-            return False
-        self._shown, self._next_health = shown, now + HEALTH_EVERY
-        return True
+        shown = self._online, self._room.unmapped, self._link and self._link.broker.online
+        if shown != self._shown or now >= self._next_health:
+            self._shown, self._next_health = shown, now + HEALTH_EVERY
+            self._control.refresh()
 
     def _store_calibration(self) -> None:
         if (poses := self.pipeline.fusion.poses()) != self._poses:
@@ -200,25 +199,6 @@ class Daemon:
 
     def _publish(self, topic: str, payload: str) -> bool:
         return self._link is not None and self._link.broker.send(topic, payload)
-
-    def _run_jobs(self) -> None:
-        for _ in range(self._jobs.qsize()):
-            try:
-                job, future = self._jobs.get_nowait()
-            except queue.Empty:
-                return
-            if future.set_running_or_notify_cancel():
-                try:
-                    if self._stopped:
-                        raise ApplianceError(STOPPING)
-                    future.set_result(job())
-                except Exception as error:
-                    future.set_exception(error)
-
-    def _refuse_jobs(self) -> None:
-        self._stopped = True
-        self._run_jobs()
-        self._reloader.shutdown(cancel_futures=True)
 
     def _new_link(self, config: Config) -> RoomLink | None:
         return RoomLink(config.name, config.mqtt, self._wakeup) if config.mqtt else None
@@ -235,38 +215,42 @@ class Daemon:
             self._reload_problem = "the last reload was refused; `appliance doctor` says why"
             log.error("reload refused, and the old config and model stay: %s", error)
             raise
-        config, model, old_link = loaded.config, loaded.model, self._link
-        recognizer = Recognizer(model, config.sensitivity)
-        switch_cameras = self.call(lambda: self._apply(config, model, recognizer)).result()
+        old_link = self._link
+        switches = self.call(lambda: self._apply(loaded)).result()
         if self._link is not old_link:
             if old_link:
                 old_link.broker.stop()
             if self._link:
                 self._link.broker.start()
-        switch_cameras()
+        for switch in switches:
+            switch()
         log.info("reloaded %s", self.config_path)
 
-    def _apply(self, config: Config, model: Model, recognizer: Recognizer) -> Callable[[], None]:
+    def _apply(self, loaded: Loaded) -> list[Callable[[], None]]:
+        """On the daemon's thread. Returns the slow parts."""
+        config = loaded.config
         if (config.name, config.mqtt) != (self.config.name, self.config.mqtt):
             old, self._link = self._link, self._new_link(config)
             if old and self._link and old.identity != self._link.identity:
                 old.withdraw()
-        self.config, self.model, self._reload_problem = config, model, None
-        self.pipeline = Pipeline(self.pipeline.fusion, recognizer)
-        self._control.reconfigure(config)
-        return self._configure_parts()
+        if loaded.model is not self.model:
+            self.pipeline = Pipeline(self.pipeline.fusion, Recognizer(loaded.model))
+        self.config, self.model, self._reload_problem = config, loaded.model, None
+        return [self._control.configure(config), self._configure_parts()]
 
     def _configure_parts(self) -> Callable[[], None]:
         """Returns the slow part, which stops and starts cameras."""
-        switch_cameras = self.rig.configure(self.config.cameras)
+        config = self.config
+        config.tune(self.pipeline)
+        switch_cameras = self.rig.configure(config.cameras)
         self._look(self._clock())
         if self._link:
             self._link.configure(
-                self.config,
-                self.config.cameras,
+                config,
+                config.cameras,
                 self.model.gestures,
                 self.rig.mqtt_cameras(),
-                self._control.state_topics(),
+                self._devices.state_topics(),
             )
             self._link.show(self.status())
         return switch_cameras

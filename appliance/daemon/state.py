@@ -1,12 +1,15 @@
-"""What outlasts a restart: small JSON files in the state folder."""
+"""What outlasts a restart: small files in the state folder."""
 
 import json
 import logging
 import os
 import sys
 import threading
+import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +20,37 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 RETRY_SECONDS = 5.0
+MAX_APPENDED = 4 * 2**20  # bytes in a log, which then takes the place of the one before it
+_MAX_LINES_WAITING = 1000
+_LOCK_TRIES = 20
+
+
+def in_use(folder: Path) -> bool:
+    """Whether a daemon has it. Changes nothing."""
+    try:
+        handle = os.open(folder, os.O_RDONLY)
+    except OSError:
+        return False
+    try:
+        return not _lock(handle, shared=True)
+    finally:
+        os.close(handle)
+
+
+def _lock(handle: int, shared: bool = False) -> bool:
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(handle, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+    return True
+
+
+def appended_files(path: Path) -> tuple[Path, Path]:
+    """The two halves of a log, the older first."""
+    return path.with_suffix(f".old{path.suffix}"), path
 
 
 class StateFolder:
@@ -26,6 +60,7 @@ class StateFolder:
         self.path = path
         self.problem: str | None = None
         self._unwritten: dict[str, Any] = {}
+        self._lines: dict[str, deque[bytes]] = {}
         self._due = threading.Event()
         self._stopping = False
         self._lock: int | None = None
@@ -64,18 +99,21 @@ class StateFolder:
         self._unwritten[name] = contents
         self._due.set()
 
-    def _take(self) -> None:
-        if sys.platform != "win32":
-            import fcntl
+    def append(self, name: str, line: bytes) -> None:
+        """Add to a log."""
+        self._lines.setdefault(name, deque(maxlen=_MAX_LINES_WAITING)).append(line)
+        self._due.set()
 
-            self._lock = os.open(self.path, os.O_RDONLY)
-            try:
-                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise ApplianceError(
-                    f"another daemon is running with the state folder {self.path}; stop it "
-                    "(systemctl stop gesture-appliance), or give this one its own state_dir"
-                ) from None
+    def _take(self) -> None:
+        self._lock = os.open(self.path, os.O_RDONLY)
+        for _ in range(_LOCK_TRIES):  # `in_use` has it for a moment
+            if _lock(self._lock):
+                return
+            time.sleep(0.05)
+        raise ApplianceError(
+            f"another daemon is running with the state folder {self.path}; stop it "
+            "(systemctl stop gesture-appliance), or give this one its own state_dir"
+        )
 
     def _run(self) -> None:
         last = False
@@ -83,13 +121,11 @@ class StateFolder:
             self._due.wait(RETRY_SECONDS if self.problem else None)
             self._due.clear()
             last, problem = self._stopping, None
-            for name in list(self._unwritten):
-                contents = self._unwritten.pop(name)
+            writes = [partial(self._replace, name) for name in list(self._unwritten)]
+            for write in *writes, *(partial(self._extend, name) for name in list(self._lines)):
                 try:
-                    with replacing(self.path / name) as file:
-                        file.write(json.dumps(contents).encode())
+                    write()
                 except OSError as error:
-                    self._unwritten.setdefault(name, contents)
                     problem = (
                         f"cannot write to {self.path} ({error.strerror}), so a restart would "
                         "forget the latest changes; free some space, or check state_dir"
@@ -97,3 +133,25 @@ class StateFolder:
             if problem and problem != self.problem:
                 log.warning("%s", problem)
             self.problem = problem
+
+    def _replace(self, name: str) -> None:
+        contents = self._unwritten.pop(name)
+        try:
+            with replacing(self.path / name) as file:
+                file.write(json.dumps(contents).encode())
+        except OSError:
+            self._unwritten.setdefault(name, contents)
+            raise
+
+    def _extend(self, name: str) -> None:
+        older, path = appended_files(self.path / name)
+        if not (lines := self._lines[name].copy()):
+            return
+        with path.open("a+b") as file:
+            torn = file.tell() and os.pread(file.fileno(), 1, file.tell() - 1) != b"\n"
+            file.write(b"\n" * bool(torn) + b"".join(line + b"\n" for line in lines))
+            full = file.tell() > MAX_APPENDED
+        for _ in lines:
+            self._lines[name].popleft()
+        if full:
+            path.replace(older)

@@ -1,13 +1,14 @@
 """What a device can be told, by a rule or on its `set` topic."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from appliance.core.errors import ApplianceError
 from appliance.core.names import suggestion
 
 Action = str | int  # a word, or a level in percent
 FULL = 100
+STOP = "stop"
 DIM_STEP = 20
 MAX_LENGTH = 200
 SWITCH_WORDS = ("on", "off", "toggle")
@@ -19,9 +20,44 @@ _LEVEL = re.compile(r"([+-]?[0-9]+(?:[.,][0-9]+)?)\s*%?")
 
 
 @dataclass(frozen=True, slots=True)
+class Command:
+    device: str
+    action: Action
+
+
+@dataclass(frozen=True, slots=True)
+class DeviceState:
+    """What rules know of a device."""
+
+    level: int | None  # once all that it was told is done; None if that is not known
+    last_on: int = FULL  # the level that `on` returns to
+    offline: str | None = None  # what keeps a command from it: "board" or "broker"
+    moving: bool = False  # from a command until it is known to be at rest
+
+
+@dataclass(frozen=True, slots=True)
 class Abilities:
     words: tuple[str, ...]
     no_levels: str | None = None  # the remedy, for a device that is only on or off
+    moves: bool = False  # it could hurt someone
+
+    def repeatable(self, action: Action) -> bool:
+        """Whether giving it twice does no more than giving it once."""
+        return isinstance(action, int) or action in ("on", "off", "open", "close")
+
+    def state_after(self, action: Action, state: DeviceState) -> DeviceState:
+        if action == STOP:
+            return replace(state, moving=False)
+        last_on = state.last_on if self.moves or self.no_levels else state.level or state.last_on
+        level = target(action, state.level or 0, last_on)
+        return replace(state, level=level, last_on=last_on, moving=self.moves)
+
+    def describe(self, action: Action, level: int | None) -> str:
+        """The state that a command asks for: "on", "60%", "closed"."""
+        if action == STOP or level is None:
+            return "stopped" if action == STOP else str(action)
+        words = ("closed", "open") if self.moves else ("off", "on")
+        return f"{level}%" if 0 < level < FULL else words[level > 0]
 
     def parse(self, text: str) -> Action:
         """Read a command as people type it."""

@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 import msgspec
 
 from appliance.core.errors import ApplianceError
-from appliance.devices.actions import FULL, SWITCH_WORDS, Action, target
+from appliance.devices.actions import FULL, SWITCH_WORDS, Action, DeviceState, target
 from appliance.devices.arduino.board import Board
 from appliance.devices.outputs import Output, Servo
 from appliance.devices.settings import DeviceSettings, MqttDeviceSettings
@@ -28,8 +28,8 @@ class DeviceStatus(TypedDict):
 
 class OfflineError(ApplianceError):
     def __init__(self, what: str, remedy: str) -> None:
-        self.outcome = f"{what} offline"
-        super().__init__(f"{self.outcome}; {remedy}")
+        self.what = what
+        super().__init__(f"{what} offline; {remedy}")
 
 
 class Device(ABC):
@@ -51,6 +51,9 @@ class Device(ABC):
         words = ("closed", "open") if self.settings.type == "servo" else ("off", "on")
         return f"{self.name} {f'{level}%' if 0 < level < FULL else words[level > 0]}"
 
+    def state(self) -> DeviceState:
+        return DeviceState(self.heading(), self._last_on)
+
     @abstractmethod
     def heading(self) -> int:
         """Its level once all that it was told is done."""
@@ -71,6 +74,13 @@ class PinDevice(Device):
     def heading(self) -> int:
         with self.board.session() as session:
             return session.heading(self.output)
+
+    def state(self) -> DeviceState:
+        with self.board.session() as session:
+            offline = None if session.accepts(time.monotonic()) else "board"
+            level = session.heading(self.output)
+            moving = level != self.output.level or session.moving_to(self.output) is not None
+        return DeviceState(level, self._last_on, offline, moving)
 
     def status(self) -> DeviceStatus:
         output = self.output

@@ -24,6 +24,12 @@ class ClockReading(msgspec.Struct, frozen=True):
         boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
         return cls(time.time(), boot, time.clock_gettime(time.CLOCK_BOOTTIME))
 
+    def since(self, earlier: Self) -> float:
+        """Seconds. The wall clock may have jumped, so it counts only across a reboot."""
+        if self.boot == earlier.boot:
+            return self.uptime - earlier.uptime
+        return max(self.wall - earlier.wall, self.uptime)
+
     def briefly_after(self, earlier: Self) -> bool:
         """The wall clock may have jumped, so it counts only across a reboot."""
         if self.boot == earlier.boot:

@@ -1,17 +1,15 @@
-"""The [boards], [devices] and [[rules]] tables of config.toml, and the checks across them."""
+"""The [boards] and [devices] tables of config.toml, and the checks across them."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from appliance.core.errors import ApplianceError
 from appliance.core.names import suggestion
 from appliance.core.settings import Name, Settings
 from appliance.devices.actions import DIM_WORDS, SERVO_WORDS, SWITCH_WORDS, Abilities
 
-PRESENCE, VACANCY = "presence", "vacancy"
 PINS = range(2, 20)  # 0 and 1 carry the serial link; 14 to 19 are A0 to A5
 DIMMING_PINS = (3, 5, 6, 11)  # the servos take the timer of 9 and 10
 LED_PIN = 13
@@ -36,7 +34,6 @@ def _topic(topic: str) -> str:
 Pin = Annotated[int, BeforeValidator(_pin)]
 Topic = Annotated[str, AfterValidator(_topic)]
 Angle = Annotated[int, Field(ge=0, le=180)]
-Seconds = Annotated[float, Field(ge=0)]
 Text = Annotated[
     str, BeforeValidator(lambda v: str(v).lower() if isinstance(v, int | float) else v)
 ]
@@ -47,7 +44,11 @@ class BoardSettings(Settings):
     port: Annotated[str, Field(pattern=r"^[^\x00]+$")]  # may hold a *, if one port matches
 
 
-class LightSettings(Settings):
+class PlacedSettings(Settings):
+    at: tuple[float, float, float] | None = None  # x, y and height in the room, for pointing
+
+
+class LightSettings(PlacedSettings):
     type: Literal["light"]
     board: Name
     pin: Pin
@@ -62,7 +63,7 @@ class LightSettings(Settings):
         return Abilities(SWITCH_WORDS, f"unless it is on a relay, {rewire}set dimmable = true")
 
 
-class ServoSettings(Settings):
+class ServoSettings(PlacedSettings):
     type: Literal["servo"]
     board: Name
     pin: Pin
@@ -78,10 +79,10 @@ class ServoSettings(Settings):
 
     @property
     def abilities(self) -> Abilities:
-        return Abilities(SERVO_WORDS)
+        return Abilities(SERVO_WORDS, moves=True)
 
 
-class MqttDeviceSettings(Settings):
+class MqttDeviceSettings(PlacedSettings):
     type: Literal["mqtt"]
     topic: Topic
     on: Text = "ON"
@@ -106,27 +107,14 @@ DeviceSettings = Annotated[
 ]
 
 
-class RuleSettings(Settings):
-    when: Name  # a gesture, "presence" or "vacancy"
-    do: Annotated[dict[Name, Text], Field(min_length=1)]
-    cooldown: Seconds = 2.0
-    armed_by: Name | None = None
-    armed_for: Annotated[float, Field(gt=0)] = 6.0
-    undo_after: Annotated[float, Field(gt=0)] | None = None
-    empty_for: Seconds = 30.0  # presence and vacancy: a shorter absence is not one
-
-
 class ControlSettings(Settings):
     boards: dict[Name, BoardSettings] = Field(default_factory=dict)
     devices: dict[Name, DeviceSettings] = Field(default_factory=dict)
-    rules: tuple[RuleSettings, ...] = ()
 
 
 def problems(
     boards: Mapping[str, BoardSettings | None],
     devices: Mapping[str, DeviceSettings | None],
-    rules: Sequence[RuleSettings | None],
-    gestures: Collection[str] | None,
     has_broker: bool,
 ) -> Iterator[Problem]:
     """Mistakes that no one table shows. None stands for what has errors of its own."""
@@ -144,10 +132,6 @@ def problems(
         else:
             continue
         yield from ((("devices", name, *key), text) for key, text in found)
-    for index, rule in enumerate(rules):
-        if rule:
-            found = _rule_problems(rule, devices, gestures)
-            yield from ((("rules", index, *key), text) for key, text in found)
 
 
 def _mqtt_problems(device: MqttDeviceSettings, has_broker: bool) -> Iterator[Problem]:
@@ -170,32 +154,12 @@ def _pin_problems(
         yield ("pin",), "the board pulses pin 13 at each reset, moving a servo; use another pin"
 
 
-def _rule_problems(
-    rule: RuleSettings,
-    devices: Mapping[str, DeviceSettings | None],
-    gestures: Collection[str] | None,
-) -> Iterator[Problem]:
-    on_gesture = rule.when not in (PRESENCE, VACANCY)
-    if gestures is not None:
-        for key, word, known in (
-            ("when", rule.when, [*gestures, PRESENCE, VACANCY]),
-            ("armed_by", rule.armed_by, [*gestures]),
-        ):
-            if word and word not in known:
-                yield (key,), f'the model has no gesture "{word}"; {suggestion(word, known)}'
-    if rule.armed_by and not on_gesture:
-        yield ("armed_by",), f"a rule on {rule.when} cannot be armed; remove armed_by"
-    if "armed_for" in rule.model_fields_set and not rule.armed_by:
-        yield ("armed_for",), "nothing arms this rule; add armed_by, or remove armed_for"
-    if "empty_for" in rule.model_fields_set and on_gesture:
-        yield ("empty_for",), "this is for rules on presence or vacancy; remove it"
-    for name, text in rule.do.items():
-        if name not in devices:
-            yield ("do", name), f'there is no device "{name}"; {suggestion(name, devices)}'
-        elif device := devices[name]:
-            try:
-                device.abilities.parse(text)
-            except ApplianceError as error:
-                yield ("do", name), str(error)
-            if device.type == "servo" and rule.when == PRESENCE:
-                yield ("do", name), "no servo moves unasked while someone is in view; use a gesture"
+def __getattr__(name: str) -> object:
+    import importlib
+
+    return getattr(
+        importlib.import_module(
+            "appliance.rules.settings" if name == "RuleSettings" else "appliance.core.names"
+        ),
+        name,
+    )

@@ -4,20 +4,19 @@ import json
 import logging
 import threading
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, Protocol
 
 from appliance.cameras.mqtt import MqttCamera
 from appliance.core.errors import ApplianceError
 from appliance.core.events import Gesture
 from appliance.core.inbox import Inbox
-from appliance.daemon.control import Control
 from appliance.devices.actions import Abilities
-from appliance.devices.settings import ControlSettings
 from appliance.mqtt.client import MqttClient
 from appliance.mqtt.connection import Message
 from appliance.mqtt.discovery import Discovery
 from appliance.mqtt.settings import MqttSettings
 from appliance.mqtt.topics import ONLINE, Topics, availability
+from appliance.rules.settings import RoomSettings
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +24,19 @@ MAX_PAYLOAD = 1024 * 1024  # the discovery message of a thousand devices is half
 MAX_WAITING = 64  # messages a topic
 MAX_LEFTOVERS = 10_000
 _PAUSE = Abilities(("on", "off", "toggle"), "send on or off")
+
+
+class Listener(Protocol):
+    """Whoever acts on what comes in."""
+
+    @property
+    def paused(self) -> bool: ...
+
+    def pause(self, paused: bool) -> None: ...
+
+    def command(self, name: str, text: str) -> str: ...
+
+    def heard(self, topic: str, payload: bytes) -> None: ...
 
 
 class RoomLink:
@@ -56,7 +68,7 @@ class RoomLink:
 
     def configure(
         self,
-        settings: ControlSettings,
+        settings: RoomSettings,
         cameras: Collection[str],
         gestures: Collection[str],
         mqtt_cameras: Mapping[str, MqttCamera],
@@ -76,6 +88,9 @@ class RoomLink:
 
     def gesture(self, gesture: Gesture) -> None:
         self.broker.send(self._topics("gesture"), json.dumps(gesture.message()))
+
+    def outcome(self, message: Mapping[str, object]) -> None:
+        self.broker.send(self._topics("outcome"), json.dumps(message))
 
     def show(self, health: Mapping[str, Any]) -> None:
         """Bring every retained topic up to date."""
@@ -104,7 +119,7 @@ class RoomLink:
         self._shown, self._announcement = {}, {}
         self._retain()
 
-    def deliver(self, control: Control) -> None:
+    def deliver(self, control: Listener) -> None:
         """Act on the messages that are waiting."""
         for messages in self._inbox.take().values():
             for message in messages:
@@ -114,7 +129,7 @@ class RoomLink:
                     self._refused += 1
                     log.warning("ignored a message on %.200r: %s", message.topic, error)
 
-    def _handle(self, message: Message, control: Control) -> None:
+    def _handle(self, message: Message, control: Listener) -> None:
         topic = message.topic
         if topic in self._state_topics:
             control.heard(topic, message.payload)
@@ -131,7 +146,7 @@ class RoomLink:
                 self._owned.add(topic)
             self._retain()
 
-    def _obey(self, message: Message, control: Control) -> None:
+    def _obey(self, message: Message, control: Listener) -> None:
         if not message.payload:  # someone is clearing a retained command
             return
         if message.retained:

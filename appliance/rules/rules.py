@@ -1,157 +1,144 @@
-"""Which gestures and timers drive which devices. No I/O, and no clock but the one passed in."""
+"""The room in, decisions out."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from appliance.core.events import Gesture
-from appliance.devices.actions import Action
-from appliance.devices.devices import Device, OfflineError
-from appliance.devices.settings import PRESENCE, VACANCY, RuleSettings
+from appliance.core.names import PRESENCE, VACANCY
+from appliance.core.room import Room
+from appliance.devices.actions import Command
+from appliance.rules.conditions import Circumstances
+from appliance.rules.gestures import GestureRules
+from appliance.rules.memory import Absence, Owed
+from appliance.rules.orders import Debt, Orders, Undo
+from appliance.rules.outcomes import Decision
+from appliance.rules.presence import CLEAR_S, PresenceRules
+from appliance.rules.rule import Rule
+from appliance.rules.settings import RoomSettings
+from appliance.rules.zones import WHOLE_ROOM, Occupancy, Zones
 
-CLEAR_S = 5.0  # a tracker loses people for moments; a room is empty only after this long
-
-
-@dataclass(slots=True, eq=False)
-class _Rule:
-    settings: RuleSettings
-    fired_at: float = -math.inf
-    armed_at: dict[int, float] = field(default_factory=dict)  # by person
-    occupied: bool = False
+LONGEST_STEP_S = 1.0  # whatever happened in a longer one was not seen
+_STORED_TO_S = 30.0  # while someone is in view, what is owed changes this often
 
 
 @dataclass(frozen=True, slots=True)
-class _Timer:
-    due: float
-    level: int
-    rule: _Rule
+class ZoneState:
+    """None where the cameras cannot tell."""
+
+    occupied: bool | None
+    people: int | None
 
 
 class Rules:
-    """A servo moves at a person's own command, or else only in a room that is seen to be empty."""
+    def __init__(self, settings: RoomSettings, now: float = 0.0) -> None:
+        self._now = now
+        self._clear_since = math.inf
+        self._zones, self._orders = Zones(), Orders()
+        self._gestures = GestureRules(self._zones, self._orders)
+        self._presence = PresenceRules(self._zones, self._orders)
+        self._rules: list[Rule] = []
+        self._told: Circumstances | None = None
+        self.configure(settings)
 
-    def __init__(self) -> None:
-        self._rules: list[_Rule] = []
-        self._devices: Mapping[str, Device] = {}
-        self._timers: dict[Device, _Timer] = {}
-        self._unattended: set[Device] = set()  # servos last moved by a timer
-        self._empty_since: float | None = None
-        self._occupied = False
+    def configure(self, settings: RoomSettings) -> None:
+        """Rules that have not changed keep their cooldowns and their pending moves."""
+        old, self._rules = self._rules, []
+        for table in settings.rules:
+            commands = table.commands(settings.scenes)
+            same = (rule for rule in old if (rule.settings, rule.commands) == (table, commands))
+            self._rules.append(next(same, None) or Rule(table, commands))
+        on_gesture = {rule: rule.settings.when not in (PRESENCE, VACANCY) for rule in self._rules}
+        devices = settings.devices.items()
+        self._zones.configure(settings.zones)
+        self._orders.configure({name: it.abilities for name, it in devices}, [*settings.rules])
+        self._gestures.configure(
+            [rule for rule in on_gesture if on_gesture[rule]],
+            {name: device.at for name, device in devices if device.at},
+        )
+        self._presence.rules = [rule for rule in on_gesture if not on_gesture[rule]]
+        self._told = None
 
-    def configure(self, rules: Sequence[RuleSettings], devices: Mapping[str, Device]) -> None:
-        """Rules and devices that have not changed keep their cooldowns and timers."""
-        old = self._rules
-        self._rules = [
-            next((r for r in old if r.settings == rule), _Rule(rule, occupied=self._occupied))
-            for rule in rules
+    def step(self, room: Room, told: Circumstances) -> list[Decision]:
+        """Call it at least every second, also while no camera sends."""
+        before, now = self._now, max(self._now, room.t)
+        # Two steps at one instant leave no break between them.
+        watched_s = max(now - before, 1e-9) if now - before <= LONGEST_STEP_S else 0.0
+        self._now, self._told, self._orders.devices = now, told, told.devices
+        self._zones.follow(room, told, now, watched_s)
+        # People in ignored zones can be hurt too.
+        if room.people or told.sensed or not (told.watched and told.fresh and watched_s):
+            self._clear_since = math.inf
+        else:
+            self._clear_since = min(self._clear_since, now)
+        clear = now - self._clear_since >= CLEAR_S and not told.paused
+        return [
+            *self._presence.step(now, told, clear),
+            *self._gestures.step(room, told),
+            *self._orders.due(now, clear, told.paused),
         ]
-        self._devices = devices
-        self._unattended &= set(devices.values())
-        self._timers = {
-            device: timer
-            for device, timer in self._timers.items()
-            if device in devices.values() and timer.rule in self._rules
+
+    def overrule(self, device: str) -> None:
+        """A person has given the device a command of their own."""
+        self._orders.overrule(device)
+
+    def confirm(self, command: Command) -> None:
+        """The device has carried it out."""
+        self._orders.confirm(command)
+
+    def halt(self) -> list[Decision]:
+        """These rules are about to stop guarding what they have set moving."""
+        return self._orders.halt(self._now)
+
+    @property
+    def people(self) -> int | None:
+        """In the whole room, less its ignored zones."""
+        return self._zones.occupancy[WHOLE_ROOM].people
+
+    def zones(self) -> dict[str, ZoneState]:
+        named = self._zones.occupancy.items()
+        return {name: _steady(it) for name, it in named if name != WHOLE_ROOM}
+
+    def armed(self) -> dict[int, list[str]]:
+        """The gestures that each armed person is armed for."""
+        return self._gestures.armed(self._now, self._told) if self._told else {}
+
+    def owed(self) -> Owed:
+        orders, given = self._orders, self._presence.given
+        absences = {
+            zone: Absence(self._rounded(it.last_seen), dict(given.get(zone, {})))
+            for zone, it in self._zones.occupancy.items()
+            if it.last_seen is not None
         }
+        return Owed(
+            absences,
+            {
+                name: (it.due, it.level)
+                for name, it in orders.undos.items()
+                if not orders.moves(name)
+            },
+            {name: (debt.action, debt.emptied) for name, debt in orders.debts.items()},
+        )
 
-    def gesture(self, gesture: Gesture) -> list[str]:
-        """Act on it, and say in words what came of it."""
-        now = gesture.t
-        self._empty_since = None
-        outcomes: list[str] = []
-        spent = False
-        for rule in self._rules:
-            settings = rule.settings
-            rule.armed_at = {
-                who: t for who, t in rule.armed_at.items() if now - t <= settings.armed_for
-            }
-            unarmed = settings.armed_by and gesture.person not in rule.armed_at
-            if settings.armed_by == gesture.gesture and (
-                unarmed or settings.when != gesture.gesture
-            ):
-                rule.armed_at[gesture.person] = now
-                outcomes.append(f"armed {settings.when}")
-            elif settings.when != gesture.gesture:
-                continue
-            elif unarmed:
-                outcomes.append("not armed")
-            elif now - rule.fired_at < settings.cooldown:
-                outcomes.append("cooling down")
-            else:
-                spent |= settings.armed_by is not None
-                outcomes += self._fire(rule, now)
-        if spent:  # for every rule, or a hand on its way back could close what it has just opened
-            for rule in self._rules:
-                rule.armed_at.pop(gesture.person, None)
-        return list(dict.fromkeys(outcomes)) or ["no rule"]
+    def take_on(self, owed: Owed) -> None:
+        """What an earlier run owed, on this run's clock."""
+        orders = self._orders
+        for zone, occupancy in self._zones.occupancy.items():
+            if absence := owed.absences.get(zone) or owed.absences.get(WHOLE_ROOM):
+                occupancy.last_seen = min(absence.last_seen, self._now)
+                occupancy.absence = self._now - occupancy.last_seen
+                self._presence.given[zone] = dict(absence.given)
+        for name, (due, level) in owed.undos.items():
+            if orders.may_owe(name, level):
+                orders.undos[name] = Undo(due, level)
+        for name, (action, emptied) in owed.debts.items():
+            if orders.may_owe(name, action):
+                # Not before the cameras have had a look.
+                orders.debts[name] = Debt(action, emptied, self._now + CLEAR_S)
 
-    def command(self, device: Device, action: Action) -> str:
-        """A person's own command, which overrules any timer."""
-        return self._drive(device, action, asked=True)
-
-    def tick(self, now: float, people: int | None, paused: bool) -> list[str]:
-        """Run what time or presence calls for. `people` is None when the cameras cannot tell."""
-        if people != 0:
-            self._empty_since = None
-        elif self._empty_since is None:
-            self._empty_since = now
-        empty_s = -math.inf if self._empty_since is None else now - self._empty_since
-        self._occupied = bool(people)
-        outcomes: list[str] = []
-        for rule in self._rules:
-            turned = self._turned(rule, people, empty_s)
-            if turned and not paused and now - rule.fired_at >= rule.settings.cooldown:
-                outcomes += self._fire(rule, now)
-        clear = empty_s >= CLEAR_S and not paused
-        while self._unattended and not clear:
-            self._unattended.pop().do("stop")
-        for device, timer in list(self._timers.items()):
-            if paused and _moves(device):
-                del self._timers[device]
-            elif now >= timer.due and (clear or not _moves(device)):
-                del self._timers[device]
-                try:
-                    outcomes.append(self._drive(device, timer.level, asked=False))
-                except OfflineError as error:
-                    outcomes.append(f"{device.name}: {error.outcome}")
-        return outcomes
-
-    def _turned(self, rule: _Rule, people: int | None, empty_s: float) -> bool:
-        """Whether the room has just become what this rule waits for."""
-        was, settings = rule.occupied, rule.settings
-        if people:
-            rule.occupied = True
-        elif was and empty_s >= settings.empty_for:
-            moves = any(_moves(self._devices[name]) for name in settings.do)
-            rule.occupied = moves and empty_s < CLEAR_S
-        return was != rule.occupied and settings.when == (VACANCY if was else PRESENCE)
-
-    def _fire(self, rule: _Rule, now: float) -> list[str]:
-        settings = rule.settings
-        outcomes = []
-        for name, text in settings.do.items():
-            device = self._devices[name]
-            running = self._timers.get(device)
-            before = running.level if running and running.rule is rule else device.heading()
-            action = device.settings.abilities.parse(text)
-            try:
-                outcomes.append(self._drive(device, action, asked=settings.when != VACANCY))
-            except OfflineError as error:
-                outcomes.append(error.outcome)
-                continue
-            rule.fired_at = now
-            if settings.undo_after and device.heading() != before:
-                self._timers[device] = _Timer(now + settings.undo_after, before, rule)
-        return outcomes
-
-    def _drive(self, device: Device, action: Action, asked: bool) -> str:
-        outcome = device.do(action)
-        self._timers.pop(device, None)
-        if asked:
-            self._unattended.discard(device)
-        elif _moves(device):
-            self._unattended.add(device)
-        return outcome
+    def _rounded(self, last_seen: float) -> float:
+        recent = self._now - last_seen < CLEAR_S
+        return math.ceil(last_seen / _STORED_TO_S) * _STORED_TO_S if recent else last_seen
 
 
-def _moves(device: Device) -> bool:
-    return device.settings.type == "servo"
+def _steady(occupancy: Occupancy) -> ZoneState:
+    people = occupancy.steady_people
+    return ZoneState(True if people else occupancy.occupied, people)

@@ -73,7 +73,7 @@ def test_the_demo_says_what_it_is_serves_its_page_and_lights_the_lamp():
     with Command("demo") as demo:
         demo.expect("This is a simulation")
         demo.expect("Ctrl-C stops")
-        address = re.search(r"http://127\.0\.0\.1:\d+/", demo.output)[0]
+        address = re.search(r"http://127\.0\.0\.1:\S+", demo.output)[0]
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with direct.open(address) as page:
             assert page.status == 200

@@ -1,7 +1,5 @@
 """The whole of control, on the virtual board."""
 
-import time
-
 import msgspec
 import pytest
 from hypothesis import given
@@ -13,7 +11,7 @@ from appliance.devices.arduino.ports import PortFinder, open_port
 from appliance.devices.devices import MqttDevice
 from appliance.devices.memory import ClockReading
 from appliance.devices.settings import MqttDeviceSettings
-from appliance.rules.rules import CLEAR_S
+from appliance.rules.presence import CLEAR_S
 from tests.support.control import DEVICES, DRAWER, LAMP, RELAY, Running, settings
 from tests.support.waiting import wait_for
 
@@ -31,7 +29,7 @@ CEILING = {
 
 def test_a_pause_stops_gestures_but_not_commands_and_outlasts_a_restart(virtual, tmp_path):
     with Running(settings(virtual.port, rules=RULES), tmp_path) as control:
-        control.hold(True)
+        control.teaching = True
         assert control.gesture(PUNCH) == ["teaching"]
         control.pause(True)
     with Running(settings(virtual.port, rules=RULES), tmp_path) as control:
@@ -49,17 +47,17 @@ def test_a_missing_board_is_waited_for(virtual, tmp_path):
         assert "plug the board in" in control.board["problem"]
         virtual.plug()
         control.until_state("lamp", "off")
-        assert control.alive()
+        assert control.devices.alive()
 
 
 def test_someone_walking_in_stops_a_timer_s_move(virtual, tmp_path):
     rules = [{"when": "vacancy", "do": {"drawer": "open"}, "empty_for": 0}]
     with Running(settings(virtual.port, speed=20, rules=rules), tmp_path) as control:
         control.until_online()
-        for now, people in (0, 1), (1, 0), (1 + CLEAR_S, 0):
-            control.tick(now, people)
+        control.wait(1, people=1)
+        control.wait(CLEAR_S + 1, people=0)
         wait_for(lambda: control.device("drawer")["state"] == "opening")
-        control.tick(2 + CLEAR_S, 1)
+        control.wait(1, people=1)
         control.until(lambda: control.device("drawer")["state"] != "opening")
         assert control.device("drawer")["level"] < 50
 
@@ -139,7 +137,7 @@ def test_an_mqtt_device_shows_what_was_sent_and_queues_nothing(tmp_path):
 def test_an_mqtt_device_with_a_state_topic_shows_what_that_says(tmp_path):
     devices = {"lamp": CEILING | {"state_topic": "z/ceiling"}}
     with Running(settings("", boards={}, devices=devices, rules=RULES), tmp_path) as control:
-        assert control.state_topics() == {"z/ceiling"}
+        assert control.devices.state_topics() == {"z/ceiling"}
         control.command("lamp", "on")
         assert control.device("lamp")["state"] is None
         for payload, level in [
@@ -149,7 +147,7 @@ def test_an_mqtt_device_with_a_state_topic_shows_what_that_says(tmp_path):
             (b" On\n", 100),
         ]:
             control.heard("z/ceiling", payload)
-            assert control.tick(time.monotonic(), 0)
+            assert control.devices.tick()
             assert control.device("lamp")["level"] == level
         assert control.gesture(PUNCH) == ["lamp off"]
 

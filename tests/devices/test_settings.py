@@ -5,6 +5,7 @@ from pydantic import ValidationError
 
 from appliance.core.errors import ApplianceError
 from appliance.devices.settings import problems
+from appliance.rules.checks import RuleChecker
 from tests.support.control import DEVICES, settings
 
 LAMP, RELAY, DRAWER = (device.abilities for device in settings("unused").devices.values())
@@ -12,7 +13,8 @@ LAMP, RELAY, DRAWER = (device.abilities for device in settings("unused").devices
 
 def found(**tables):
     config = settings("port", **tables)
-    return dict(problems(config.boards, config.devices, config.rules, ["punch", "wave"], False))
+    checker = RuleChecker(config.devices, {}, {}, ["punch", "wave"], False)
+    return dict([*problems(config.boards, config.devices, False), *checker.problems(config.rules)])
 
 
 def test_sound_settings_have_no_problems():

@@ -5,9 +5,12 @@ import sys
 import time
 from pathlib import Path
 
+from appliance.core.room import Occupant, Room
 from appliance.daemon.control import Control
 from appliance.daemon.state import StateFolder
-from appliance.devices.settings import ControlSettings
+from appliance.devices.bank import DeviceBank
+from appliance.rules.settings import RoomSettings
+from appliance.rules.words import all_in_words
 from tests.support.waiting import wait_for
 
 LAMP, RELAY, DRAWER = 5, 7, 9
@@ -21,7 +24,7 @@ DEVICES = {
 def settings(port, speed=90, **tables):
     devices = DEVICES | {"drawer": DEVICES["drawer"] | {"speed": speed}}
     defaults = {"boards": {"desk": {"port": str(port)}}, "devices": devices}
-    return ControlSettings.model_validate(defaults | tables)
+    return RoomSettings.model_validate(defaults | tables)
 
 
 class Running(Control):
@@ -29,8 +32,9 @@ class Running(Control):
         self.folder = StateFolder(folder)
         self.published = []
         self.broker_up = True
-        self.people = None
-        super().__init__(settings, self.folder, self._to_broker, wake=lambda: None)
+        self.now, self.present = 0.0, None
+        self.devices = DeviceBank(settings, self.folder, self._to_broker, wake=lambda: None)
+        super().__init__(settings, self.devices, self.folder, lambda: self.now)
 
     def __enter__(self):
         self.start()
@@ -48,10 +52,29 @@ class Running(Control):
     def device(self, name):
         return self.status()["devices"][name]
 
+    def reconfigure(self, settings):
+        self.configure(settings)()
+
+    def wait(self, seconds, people, events=()):
+        """On the rules' clock. `people` is None when the cameras cannot tell."""
+        self.present = people
+        present, decisions = tuple(Occupant(n + 1) for n in range(people or 0)), []
+        for _ in range(round(seconds * 2) or 1):
+            self.now += 0.5 * bool(seconds)
+            decisions += self.see([Room(self.now, present, events)], people is not None, True)
+        self.news()
+        return decisions
+
+    def gesture(self, gesture):
+        """What came of it, once the devices have answered."""
+        (decision,) = self.wait(0, 1, (gesture,))
+        self.until(lambda: decision in self.settled())
+        return all_in_words(decision)
+
     def until(self, condition):
         def ticked():
             met = condition()
-            self.tick(time.monotonic(), self.people)
+            self.wait(0, self.present)
             return met
 
         return wait_for(ticked, explain=self.status)
@@ -75,5 +98,5 @@ if __name__ == "__main__":
         control.command("drawer", "open")
         for turn in itertools.count():  # so that it is always in the middle of saving
             control.pause(bool(turn % 2))
-            control.tick(time.monotonic(), None)
+            control.wait(0, None)
             time.sleep(0.002)

@@ -1,0 +1,23 @@
+"""What rules owe to lights, in the form in which it outlasts a restart. Nothing that moves is in
+it."""
+
+import msgspec
+
+
+class Absence(msgspec.Struct, frozen=True):
+    last_seen: float
+    given: dict[str, float] = {}  # see PresenceRules
+
+
+class Owed(msgspec.Struct, frozen=True):
+    absences: dict[str, Absence] = {}  # by zone
+    undos: dict[str, tuple[float, int]] = {}  # by device: when, and to which level
+    debts: dict[str, tuple[str | int, str | None]] = {}  # by device: what, and the empty zone
+
+    def shifted(self, seconds: float) -> "Owed":
+        """On a clock that reads this much more."""
+        return Owed(
+            {zone: Absence(it.last_seen + seconds, it.given) for zone, it in self.absences.items()},
+            {device: (due + seconds, level) for device, (due, level) in self.undos.items()},
+            self.debts,
+        )
