@@ -54,6 +54,7 @@ class Config(RoomSettings):
     model: Path = SHIPPED_MODEL
     sensitivity: Sensitivity = DEFAULT_SENSITIVITY
     gestures: dict[Name, GestureSettings] = Field(default_factory=dict)
+    keep_features: bool = False  # of a trial's events, to teach the model that they were none
     mqtt: MqttSettings | None = None
     web: WebSettings = WebSettings()
     cameras: dict[Name, CameraSettings] = Field(default_factory=dict)
@@ -105,6 +106,20 @@ def parse(text: str, path: Path) -> Loaded:
 def load_without_model(path: Path) -> Config:
     """For commands that only use the cameras: the rules' gestures go unchecked."""
     return _validated(_tables(_read(path), path), path, None, [])
+
+
+def named_files(path: Path) -> Iterator[tuple[tuple[str, ...], Path]]:
+    """Each key of a config that names a file, and that file."""
+    for where, table in _tables_with_paths(_tables(_read(path), path)):
+        for key in sorted(_PATH_KEYS & table.keys() - {"state_dir"}):
+            yield (*where, key), table[key]
+
+
+def state_folder_of(text: str, path: Path) -> Path:
+    """Whatever else is wrong with the config."""
+    data = _tables(text, path)
+    keys = {key: data[key] for key in ("name", "state_dir") if key in data}
+    return _validated(keys, path, None, []).state_folder
 
 
 def _read(path: Path) -> str:

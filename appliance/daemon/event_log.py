@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -16,20 +16,18 @@ from appliance.rules.outcomes import Decision
 from appliance.rules.words import message
 
 FILE = "events.jsonl"
-PRESENCE_EVERY = 300.0  # seconds
 
 
 class LogLine(msgspec.Struct, frozen=True):
     """A decision, or else a stretch of presence. The log holds more keys than are read."""
 
-    at: datetime
+    at: Annotated[datetime, msgspec.Meta(tz=True)]
     mode: str
     gesture: str | None = None
     confidence: float = 0.0
     position: Place | None = None
     zone: str | None = None
-    cause: str | None = None
-    verdicts: list[str] = []
+    commands: list[dict[str, str]] = []
     present: float = 0.0  # seconds in which anyone was in the room
     zones: dict[str, float] = {}  # and in each zone
 
@@ -43,13 +41,12 @@ class EventLog:
         self._began = _now()
 
     def decided(self, decision: Decision, mode: str) -> None:
-        verdicts = [outcome.verdict.value for outcome in decision.outcomes]
-        self._write(_now(), mode, message(decision) | {"verdicts": verdicts})
+        self._write(_now(), mode, message(decision))
 
     def occupied(self, seconds: float, zones: Iterable[str], mode: str) -> None:
         """Someone was there for this long."""
         now = _now()
-        if mode != self._mode or now.hour != self._began.hour or self._present >= PRESENCE_EVERY:
+        if mode != self._mode or now.hour != self._began.hour:
             self.flush()
         if not self._present:
             self._began, self._mode = now, mode
@@ -57,6 +54,7 @@ class EventLog:
         self._zones.update(dict.fromkeys(zones, seconds))
 
     def flush(self) -> None:
+        """Write down the presence so far."""
         if self._present:
             zones = {zone: round(seconds, 1) for zone, seconds in self._zones.items()}
             self._write(

@@ -25,6 +25,7 @@ from appliance.daemon.announcer import Announcer
 from appliance.daemon.control import Control
 from appliance.daemon.event_log import EventLog
 from appliance.daemon.jobs import STOPPING, Jobs
+from appliance.daemon.report import DAYS, report
 from appliance.daemon.state import StateFolder
 from appliance.devices.bank import DeviceBank
 from appliance.fusion import Fusion
@@ -38,7 +39,7 @@ T = TypeVar("T")
 
 TICK = 0.2  # seconds between looks at cameras and timers, at most
 HEALTH_EVERY = 5.0
-CALIBRATION_EVERY = 30.0
+STORE_EVERY = 30.0
 CALIBRATION = "calibration.json"
 
 
@@ -70,7 +71,7 @@ class Daemon:
         self._shown: object = None
         self._reload_problem: str | None = None
         self._looked = self._ruled = 0.0
-        self._next_health = self._next_calibration = -math.inf
+        self._next_health = self._next_store = -math.inf
 
     def __enter__(self) -> Self:
         with ExitStack() as started:
@@ -162,6 +163,10 @@ class Daemon:
             "problems": [*health.problems(status), *own],
         }
 
+    def report(self, days: float = DAYS) -> dict[str, Any]:
+        """From any thread but the daemon's: it reads the disk."""
+        return report(Loaded(self.config, self.model), days)
+
     def command(self, device: str, text: str) -> None:
         log.info("asked on the page: %s", self._control.command(device, text))
 
@@ -184,9 +189,10 @@ class Daemon:
         self._online = [camera["online"] for camera in self._cameras.values()]
         if self._control.people and not self._control.paused and seconds < HEALTH_EVERY:
             self._events.occupied(seconds, self._control.occupied_zones(), self.config.mode)
-        if now >= self._next_calibration:
-            self._next_calibration = now + CALIBRATION_EVERY
+        if now >= self._next_store:
+            self._next_store = now + STORE_EVERY
             self._store_calibration()
+            self._events.flush()
         shown = self._online, self._room.unmapped, self._link and self._link.broker.online
         if shown != self._shown or now >= self._next_health:
             self._shown, self._next_health = shown, now + HEALTH_EVERY

@@ -113,10 +113,11 @@ def test_a_bridged_camera_is_recognised_recorded_and_monitored(broker, tmp_path)
     assert {frame.camera for frame in recording.frames if frame.bodies} == {"front"}
 
 
-def test_someone_working_at_a_desk_moves_nothing(desk):
+def test_someone_working_at_a_desk_gives_no_command(desk):
     heard, board = desk
     came_and_went = re.compile(r"True.*False")
     presence = "appliance/office/presence"
     wait_for(lambda: came_and_went.search(str(heard.objects(presence))), seconds=120)
     assert health(heard)["boards"]["desk"]["online"]
+    assert set(gestures(heard)) <= {"bend", "jog", "raise_hand"}
     assert 1 not in [level for _, level in board.edges(LAMP) + board.edges(DRAWER)]
