@@ -1,12 +1,17 @@
 """The daemon in the test's own process, on a clock that only frames move."""
 
+import socket
+
 from appliance.core.skeleton import Frame
 from appliance.daemon.loop import Daemon
 from tests.support.command import write_config
 from tests.support.room import acting
 from tests.support.waiting import wait_for
 
-NO_BROKER = '[mqtt]\nhost = "127.0.0.1"\nport = 1\n'  # mqtt cameras need the table
+# mqtt cameras need the table. The port is ours, and never listens.
+_CLOSED = socket.socket()
+_CLOSED.bind(("127.0.0.1", 0))
+NO_BROKER = f'[mqtt]\nhost = "127.0.0.1"\nport = {_CLOSED.getsockname()[1]}\n'
 
 
 class Stepped(Daemon):
