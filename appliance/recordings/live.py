@@ -9,7 +9,8 @@ from pathlib import Path
 from appliance.core.errors import ApplianceError
 from appliance.core.outputs import claim, claim_beside
 from appliance.core.skeleton import Frame
-from appliance.recordings.file import Header, encode, is_compressed
+from appliance.recordings.lines import Header, encode
+from appliance.recordings.survey import is_compressed
 
 _SYNC_EVERY = 5.0  # seconds that a power cut may lose
 
