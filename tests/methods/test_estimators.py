@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.linalg import logm
 from sklearn.model_selection import cross_val_score
 
 from appliance.core.errors import ApplianceError
-from appliance.training.methods import METHODS, Clip, estimator, motion, restore
+from appliance.recognition.pose import mirrored
+from appliance.training.methods import METHODS, Clip, default, estimator, restore
 from appliance.training.methods.base import at_most
 from benchmarks._clips import KUO_TEN, collection
 from tests.support.clips import movements, turned
@@ -49,7 +49,7 @@ def test_plain_arrays_restore_the_same_scores(method, fitted):
 
 
 def damaged(arrays):
-    yield arrays | {"format": np.array(2)}
+    yield arrays | {"format": np.array(3)}
     for name, array in arrays.items():
         yield {key: value for key, value in arrays.items() if key != name}
         yield arrays | {name: array[None]}
@@ -97,11 +97,26 @@ def test_a_sample_of_too_many_clips_keeps_the_rare_gestures():
     assert at_most(60, targets).tolist() == list(range(52))
 
 
-def test_log_moments_are_the_matrix_logarithm():
-    values = np.random.default_rng(0).normal(size=(1, 40, motion.SAMPLES))
-    rows = np.vstack([values[0], motion.CLOCK])
-    expected = logm(np.eye(43) + rows @ rows.T / motion.SAMPLES / motion.FAINT)
-    assert_allclose(motion.log_moments(values)[0], expected[np.triu_indices(43)], atol=1e-6)
+def test_moments_saturate_along_each_principal_direction():
+    rows = np.random.default_rng(0).normal(size=(43, 20))
+    variances, axes = np.linalg.eigh(rows @ rows.T)
+    expected = axes * (variances / (variances + default.FAINT)) @ axes.T
+    assert_allclose(default.saturated_moments(rows), expected[np.triu_indices(43)], atol=1e-9)
+
+
+def test_a_clips_scores_do_not_depend_on_its_neighbours(fitted):
+    clips = [CLIPS[0], Clip(CLIPS[3].track[:1]), *CLIPS[5:], Clip(CLIPS[2].track[:2])]
+    alone = np.vstack([fitted.decision_function([clip]) for clip in clips])
+    assert_allclose(fitted.decision_function(clips), alone, atol=1e-3)
+
+
+@pytest.mark.parametrize(("mirror", "alike"), [(1.0, True), (0.4, False)])
+def test_a_mirror_image_counts_as_much_as_the_default_is_told(mirror, alike):
+    fitted = default.DefaultClassifier(mirror=mirror).fit(*movements(4))
+    own, other = fitted.decision_function(
+        [CLIPS[0], changed(CLIPS[0], mirrored(CLIPS[0].track.joints))]
+    )
+    assert np.allclose(own, other, atol=0.05) == alike
 
 
 def test_the_defaults_arrays_are_small_and_hold_no_row_for_a_clip():

@@ -5,9 +5,8 @@ import sys
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy.sparse import csr_array
 from scipy.stats import norm
 from sklearn.cluster import affinity_propagation
 
@@ -15,9 +14,23 @@ from appliance.core.errors import ApplianceError
 from appliance.core.skeleton import ALL_TRACKED, Track, from_bones
 from appliance.core.skeleton import Joint as J
 from appliance.recognition.pose import retargeted
-from appliance.training.methods.jiang import JiangClassifier, affinity, crf, postures, vocabulary
-from appliance.training.methods.jiang.contexts import COLUMNS, SCALES, Votes, axis_probabilities
-from tests.support.clips import STANDING_BONES, movements, turned
+from appliance.training.methods.jiang import (
+    MAX_POSTURES,
+    JiangClassifier,
+    affinity,
+    crf,
+    posture_sequence,
+    postures,
+    vocabulary,
+)
+from appliance.training.methods.jiang.contexts import (
+    COLUMNS,
+    SCALES,
+    Votes,
+    axis_probabilities,
+    chi_square_points,
+)
+from tests.support.clips import STANDING_BONES, movement, movements, turned
 
 STANDING = from_bones(STANDING_BONES)
 EVERY_JOINT = np.ones(20, bool)
@@ -96,7 +109,7 @@ def test_equations_7_and_8_count_a_joint_in_each_likely_bin():
     joints = np.zeros((1, 20, 3))
     joints[0, J.HEAD] = 0.15, 0.4, 0
     # y and z are in mid-bin, 0.614 each. x has 0.521 and 0.389: 0.196 and 0.146, both above 0.12.
-    counts = Votes.cast(joints).histograms(np.arange(20) == J.HEAD)[0]
+    counts = Votes.cast(joints).histograms(np.arange(20) == J.HEAD).toarray()[0]
     fives = counts[20 * 27 : 20 * (27 + 125)].reshape(20, 5, 5, 5)
     assert np.argwhere(fives[J.SPINE]).tolist() == [[2, 3, 2], [3, 3, 2]]
     assert fives.sum() == 2 * 19  # around every joint but the head itself
@@ -113,7 +126,7 @@ def test_contexts_match_the_equations_written_out_in_full():
         ).transpose(2, 0, 1, 3)
         chance = np.einsum("ikx,iky,ikz,ik->ikxyz", x, y, z, 1 - np.eye(20))
         expected.append((chance > 0.12).sum(axis=1).ravel())
-    counts = Votes.cast(joints[None]).histograms(EVERY_JOINT)[0]
+    counts = Votes.cast(joints[None]).histograms(EVERY_JOINT).toarray()[0]
     assert len(counts) == COLUMNS == 9900
     assert np.abs(counts - np.concatenate(expected)).sum() <= 0.005 * counts.sum()  # table steps
 
@@ -126,17 +139,26 @@ def test_pca_keeps_99_percent_of_the_variance(columns):
     assert_allclose(np.abs(vocabulary.principal_axes(rows)), np.eye(columns)[[2, 1]], atol=1e-9)
 
 
-def test_equation_9_on_roots_of_counts():
-    # Chi-square is (4²/4 + 0 + 8²/10) / 3 = 3.47; on roots it is (2² + 0 + 2²) / 3.
-    assert_allclose(affinity.similarities(np.sqrt([[4, 1, 9]]), np.sqrt([[0, 1, 1]])), [[-8 / 3]])
+def similarity_of(counts, others):
+    points = chi_square_points(csr_array(np.array([counts, others], float))).toarray()
+    return affinity.similarities(points[:1], points[1:]).item()
 
 
-@given(st.lists(st.tuples(st.integers(0, 19), st.integers(1, 19)), min_size=1))
-def test_similarity_is_within_a_factor_of_two_of_chi_square(pairs):
-    a, b = np.array(pairs).T
-    chi_square = np.mean((a - b) ** 2 / (a + b))
-    distance = -affinity.similarities(np.sqrt([a]), np.sqrt([b])).item()
-    assert chi_square / 2 - 1e-9 <= distance <= chi_square + 1e-9
+def test_equation_9_is_chi_square():
+    # 4²/4 + 0 + 8²/10, over two numbers for each of three counts.
+    assert similarity_of([4, 3, 9], [0, 3, 1]) == pytest.approx(-10.4 / 6)
+
+
+def test_equation_9_is_near_chi_square_for_any_counts():
+    for a, b in itertools.product(range(2, 20), repeat=2):
+        chi_square = (a - b) ** 2 / (a + b)
+        assert 0.7 * chi_square - 1e-9 <= -2 * similarity_of([a], [b]) <= chi_square + 1e-9
+
+
+def test_every_frame_is_a_posture_up_to_a_limit():
+    rng = np.random.default_rng(0)
+    counts = [len(posture_sequence(movement("kick", rng, n).track)) for n in (1, 37, 1000)]
+    assert counts == [1, 37, MAX_POSTURES]
 
 
 def test_equations_12_and_14_penalise_exemplars_of_other_actions():
@@ -187,25 +209,26 @@ def test_sparse_messages_find_what_scikit_learns_dense_ones_do():
 
 def test_the_rotation_search_matches_a_slightly_turned_posture():
     reaching = forearm_at(90)
-    known = np.array([turned(reaching, 10), turned(reaching, -4)])
-    exemplars = np.sqrt(Votes.cast(known).histograms(EVERY_JOINT))
-    unturned = np.sqrt(Votes.cast(reaching[None]).histograms(EVERY_JOINT))
-    assert affinity.similarities(unturned, exemplars).argmax() == 1
-    assert vocabulary.words(reaching[None], EVERY_JOINT[None], np.arange(COLUMNS), exemplars) == 0
+    known = np.array([turned(reaching, -4), turned(reaching, 10)])
+    counts = Votes.cast(np.array([reaching, *known])).histograms(EVERY_JOINT).toarray()
+    assert similarity_of(counts[0], counts[1]) > similarity_of(counts[0], counts[2])
+    every = np.ones((2, 20), bool)
+    assert vocabulary.Vocabulary(known, every).words(reaching[None], every[:1]) == 1
 
 
 def test_equations_15_to_17_give_the_share_of_the_actions_path():
     emissions = np.log([[[2, 1], [3, 1]]] * crf.PHASES)
     transitions = np.log([[4, 1], [1, 2]])
     # The four paths weigh 2x4x3 = 24, 2x1x1 = 2, 1x1x3 = 3 and 1x2x1 = 2.
-    likelihood = crf.log_likelihood(np.array([[0, 1]]), emissions, transitions)
+    likelihood = crf.log_likelihoods(np.array([0, 1]), emissions[None], transitions[None])
     assert_allclose(np.exp(likelihood), [24 / 31])
 
 
 def test_a_crf_tells_an_action_by_the_order_of_its_words():
     sentences = np.array(list(itertools.permutations(range(3))) * 4).repeat(3, axis=1)
     rising = (np.diff(sentences) >= 0).all(axis=1)
-    likelihood = crf.log_likelihood(sentences, *crf.train(sentences, rising, np.eye(3)))
+    tables = crf.train(sentences, rising[None], np.eye(3))
+    likelihood = [crf.log_likelihoods(words, *tables).item() for words in sentences]
     assert (np.exp(likelihood) > 0.5).tolist() == rising.tolist()
 
 

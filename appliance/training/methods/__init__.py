@@ -24,4 +24,9 @@ def estimator(method: str) -> ClipClassifier:
 
 def restore(method: str, arrays: Mapping[str, np.ndarray[Any, Any]]) -> ClipClassifier:
     """The fitted classifier whose `to_arrays()` gave these."""
-    return estimator(method).from_arrays(arrays)
+    classifier = estimator(method)
+    if classifier.FORMAT > 1 and np.array_equal(arrays.get("format", 0), 1):
+        from appliance.training.methods.format_1 import READERS
+
+        classifier = READERS[method]()
+    return classifier.from_arrays(arrays)

@@ -1,6 +1,7 @@
-"""Our own clip classifier: a least-squares SVM on log-moments of the live model's channels."""
+"""Our own clip classifier: a least-squares SVM on which channels of a clip move together."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import ClassVar
 
 import numpy as np
@@ -8,10 +9,24 @@ from sklearn.linear_model import Ridge
 
 from appliance.core.skeleton import Floats, Ints
 from appliance.training.methods.base import BATCH, Clip, ClipClassifier, at_most
-from appliance.training.methods.motion import channel_groups, log_moments
+from appliance.training.methods.motion import (
+    COSINES,
+    SAMPLES,
+    SMOOTH,
+    channel_groups,
+    sampled,
+    with_mirror_images,
+)
 
+FAINT = 0.3  # variance below which a direction of movement fades out
+POSTURE_KEPT = 0.6  # of a clip's mean, which tells as much of the person as of the movement
+# A channel is kept as the sizes of its slowest cosines: first its mean, and then such that the
+# squares add up to its variance.
+_SIZES = np.r_[1, np.full(19, 2**0.5)]
+_SPECTRUM = (SMOOTH @ COSINES[: len(_SIZES)].T * _SIZES / SAMPLES).astype(np.float32)
+# A constant and two slow cosines. Their products with a channel tell its mean and when it moved.
+_CLOCK = np.diag(_SIZES).astype(np.float32)[:3]
 _CLIPS_FOR_AXES = 256
-_POSTURE_KEPT = 0.6  # of a clip's mean, which tells as much of the person as of the movement
 _USUAL_SPREAD = 0.3  # a channel with this standard deviation is scaled to 1
 _GROUP_WEIGHTS = (0.37, 0.37, 0.26)
 
@@ -23,6 +38,7 @@ class DefaultClassifier(ClipClassifier):
     it with the weight `mirror`: below 1, so that left and right can still be told apart.
     """
 
+    FORMAT = 2
     FITTED: ClassVar = {"centre": "fh", "axes": "fah", "weights": "fdc", "intercepts": "fc"}
 
     def __init__(self, cost: float = 10.0, components: int = 96, mirror: float = 0.4) -> None:
@@ -31,20 +47,24 @@ class DefaultClassifier(ClipClassifier):
         self.mirror = mirror
 
     def _fit(self, clips: Sequence[Clip], targets: Ints) -> None:
-        groups = channel_groups([clips[i].track for i in at_most(_CLIPS_FOR_AXES, targets)])
-        self.centre_ = np.concatenate([group.mean(axis=(0, 2)) for group in groups])
-        self.axes_ = np.hstack([_principal_axes(group, self.components) for group in groups])
+        samples = sampled([clips[i].track for i in at_most(_CLIPS_FOR_AXES, targets)])
+        groups = channel_groups(with_mirror_images(samples), _SPECTRUM)
+        centres, axes, signs = zip(*(_axes(g, self.components) for g in groups), strict=True)
+        self.centre_, self.axes_ = np.concatenate(centres), np.hstack(axes)
+        # Each feature of a mirror image is the clip's own or its negative, so it is a weight.
+        with_mirror = 1 + self.mirror * upper(np.array([np.outer(each, each) for each in signs]))
 
         starts = range(0, len(clips), BATCH)
         features = np.concatenate([self._features(clips[i : i + BATCH]) for i in starts])
         mean = features.mean(axis=0)
         features -= mean
-        variances = np.einsum("ngf,ngf->g", features, features) / len(features) + 1e-6
-        scale = np.sqrt(_GROUP_WEIGHTS / variances).astype(np.float32)[:, None]
+        variances = np.vecdot(np.einsum("ngf,ngf->gf", features, features), with_mirror**2)
+        sizes = np.sqrt(_GROUP_WEIGHTS / (variances / len(features) + 1e-6))
+        scale = (with_mirror * sizes[:, None]).astype(np.float32)
         features *= scale
         # The least-squares SVM, each class against the rest, is ridge regression on signs.
-        signs = 2 * np.eye(len(self.classes_), dtype=np.float32)[targets] - 1
-        svm = Ridge(1 / self.cost, copy_X=False).fit(features.reshape(len(clips), -1), signs)
+        sides = 2 * np.eye(len(self.classes_), dtype=np.float32)[targets] - 1
+        svm = Ridge(1 / self.cost, copy_X=False).fit(features.reshape(len(clips), -1), sides)
         self.weights_ = (svm.coef_.reshape(-1, *mean.shape) * scale).reshape(len(svm.coef_), -1).T
         self.intercepts_ = svm.intercept_ - mean.ravel() @ self.weights_
 
@@ -55,23 +75,57 @@ class DefaultClassifier(ClipClassifier):
 
     def _features(self, clips: Sequence[Clip]) -> Floats:
         """(clips, groups, features)."""
-        groups = channel_groups([clip.track for clip in clips])
+        groups = channel_groups(sampled([clip.track for clip in clips]), _SPECTRUM)
+        rows = np.empty((len(clips), len(groups), len(self.axes_) + len(_CLOCK), len(_SIZES)), "f4")
+        rows[:, :, len(self.axes_) :] = _CLOCK
+        for number, (group, centre, axes) in enumerate(self._with_axes(groups)):
+            rows[:, number, : len(axes)] = axes @ _centre(group, centre)
+        return saturated_moments(rows)
+
+    def _with_axes(self, groups: list[Floats]) -> list[tuple[Floats, Floats, Floats]]:
         ends = np.cumsum([group.shape[1] for group in groups])[:-1]
-        parts = zip(groups, np.split(self.centre_, ends), np.hsplit(self.axes_, ends), strict=True)
-        moments = [log_moments(axes @ _centred(group, centre)) for group, centre, axes in parts]
-        own, mirror_image = np.split(np.stack(moments, axis=1), 2)
-        return own + self.mirror * mirror_image
+        centres, axes = np.split(self.centre_, ends), np.hsplit(self.axes_, ends)
+        return list(zip(groups, centres, axes, strict=True))
 
 
-def _centred(group: Floats, centre: Floats) -> Floats:
-    offsets = group - centre[:, None]
-    centred: Floats = offsets - (1 - _POSTURE_KEPT) * offsets.mean(axis=-1, keepdims=True)
-    return centred
+def saturated_moments(rows: Floats) -> Floats:
+    """The upper triangle of M / (M + FAINT), where M holds the products of all pairs of rows.
+
+    That says which channels move together, and little about how far or how often, which is a
+    matter of style. Cosines are fewer than rows, so the small matrix is the one to invert.
+    """
+    columns = np.ascontiguousarray(rows.mT)
+    inverse = np.linalg.inv(columns @ rows + FAINT * np.eye(rows.shape[-1], dtype=rows.dtype))
+    return upper(rows @ (inverse @ columns))
 
 
-def _principal_axes(group: Floats, count: int) -> Floats:
-    """(count, channels). Channels go half way to equal variance: a quiet one is mostly noise."""
-    scale = 1 / (np.sqrt(_USUAL_SPREAD * group.std(axis=(0, 2))) + 1e-3)
-    rows = _centred(group, group.mean(axis=(0, 2))).mT.reshape(-1, len(scale)) * scale
-    axes: Floats = np.linalg.eigh(rows.T @ rows)[1][:, -count:].T * scale
-    return axes
+def upper(matrices: Floats) -> Floats:
+    flat = matrices.reshape(*matrices.shape[:-2], -1)
+    return flat.take(_upper_cells(matrices.shape[-1]), axis=-1)
+
+
+@cache
+def _upper_cells(size: int) -> Ints:
+    return np.flatnonzero(np.tri(size).T)
+
+
+def _centre(group: Floats, centre: Floats) -> Floats:
+    """In place."""
+    group[..., 0] = POSTURE_KEPT * (group[..., 0] - centre)
+    return group
+
+
+def _axes(group: Floats, count: int) -> tuple[Floats, Floats, Floats]:
+    """Of clips and then their mirror images: the mean, principal axes, and their signs in a mirror.
+
+    Channels, and then axes, go part of the way to equal variance: a quiet one is mostly noise.
+    """
+    centre = group[..., 0].mean(axis=0)
+    spread = np.sqrt(np.maximum(np.vecdot(group, group).mean(axis=0) - centre**2, 0))
+    scale = 1 / (np.sqrt(_USUAL_SPREAD * spread) + 1e-3)
+    rows = _centre(group, centre).mT.reshape(-1, len(scale)) * scale
+    variances, axes = np.linalg.eigh(rows.T @ rows / len(group))
+    own, mirror_image = np.split(rows @ axes[:, -count:], 2)
+    signs = np.r_[np.sign(np.vecdot(own, mirror_image, axis=0)), np.ones(len(_CLOCK))]
+    evening = (np.abs(variances[-count:]) / _USUAL_SPREAD + 0.03) ** -0.15
+    return centre, (axes[:, -count:] * evening).T * scale, signs

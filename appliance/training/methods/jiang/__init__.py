@@ -4,33 +4,36 @@ Numbers in brackets are the paper's equations. docs/jiang.md lists what we had t
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
-from appliance.core.skeleton import Flags, Floats, Ints
-from appliance.training.methods.base import Clip, ClipClassifier
+from appliance.core.skeleton import Flags, Floats, Ints, Track
+from appliance.training.methods.base import Clip, ClipClassifier, at_most
 from appliance.training.methods.jiang import crf, postures, vocabulary
 
-POSTURES = 18  # a clip, whatever its length and frame rate
+MAX_POSTURES = 200  # of a longer clip, this many evenly spread are used
+MAX_CLUSTERED = 10_000  # of more postures, a sample is: each is compared with every other
 ACTIVE_SHARE = 0.99
 _RULED_OUT = -1e6  # below any log likelihood
 
 
-def posture_sequences(clips: Sequence[Clip]) -> Floats:
-    """(clips, POSTURES, 20, 3), evenly spread over each clip."""
-    tracks = (clip.track for clip in clips)
-    return np.array([postures.repaired(k, np.linspace(k.t[0], k.t[-1], POSTURES)) for k in tracks])
+def posture_sequence(track: Track) -> Floats:
+    """(frames, 20, 3)"""
+    frames = np.linspace(0, len(track) - 1, min(len(track), MAX_POSTURES)).round().astype(int)
+    return postures.repaired(track, track.t[frames])
 
 
 class JiangClassifier(ClipClassifier):
     """Without `informative`, all joints count. `gamma` is the paper's cross-class penalty."""
 
-    MAX_CLIPS = 2000  # every posture is compared with every other
+    FORMAT = 2
+    MAX_CLIPS = 2000  # every action's CRF is trained on all of them
     FITTED: ClassVar = {
         "joints": "bcj",
-        "columns": "ih",
-        "exemplars": "fwh",
+        "exemplars": "fwjx",
+        "exemplar_joints": "bwj",
         "emissions": "fcpws",
         "transitions": "fcss",
     }
@@ -40,33 +43,53 @@ class JiangClassifier(ClipClassifier):
         self.gamma = gamma
 
     def _fit(self, clips: Sequence[Clip], targets: Ints) -> None:
-        sequences = posture_sequences(clips)
+        sequences, entropy = self._observe(clips)
         members = np.arange(len(self.classes_))[:, None] == targets
-        entropy = members @ postures.entropies(sequences)
-        self.joints_ = self._leading(entropy, postures.INFORMATIVE_SHARE)
-        classes = targets.repeat(POSTURES)
-        self.columns_, self.exemplars_ = vocabulary.learn(
-            np.concatenate(sequences), self.joints_[classes], classes, self.gamma
-        )
-        models = [
-            crf.train(sentences, positive, self.exemplars_)
-            for sentences, positive in zip(self._sentences(sequences), members, strict=True)
-        ]
-        self.emissions_, self.transitions_ = map(np.array, zip(*models, strict=True))
+        self.joints_ = self._leading(members @ entropy, postures.INFORMATIVE_SHARE)
+        informative = self._informative(clips, entropy)
+
+        clip_of = _clip_of_each_posture(sequences)
+        rows = at_most(MAX_CLUSTERED, targets[clip_of])
+        clustered, joints = np.concatenate(sequences)[rows], informative[clip_of[rows]]
+        chosen, contexts = vocabulary.learn(clustered, joints, targets[clip_of[rows]], self.gamma)
+        self.exemplars_, self.exemplar_joints_ = clustered[chosen], joints[chosen]
+        self._vocabulary = vocabulary.Vocabulary(self.exemplars_, self.exemplar_joints_)
+
+        sentences = self._sentences(sequences, informative)
+        self.emissions_, self.transitions_ = crf.train(sentences, members, contexts)
 
     def _scores(self, clips: Sequence[Clip]) -> Floats:
-        sequences = posture_sequences(clips)
-        models = zip(self._sentences(sequences), self.emissions_, self.transitions_, strict=True)
-        likelihoods = np.column_stack([crf.log_likelihood(*model) for model in models])
-        active = self._leading(postures.entropies(sequences), ACTIVE_SHARE)
-        return likelihoods + _RULED_OUT * ~postures.candidates(self.joints_, active)
+        sequences, entropy = self._observe(clips)
+        likelihoods = [
+            crf.log_likelihoods(words, self.emissions_, self.transitions_)
+            for words in self._sentences(sequences, self._informative(clips, entropy))
+        ]
+        candidates = postures.candidates(self.joints_, self._leading(entropy, ACTIVE_SHARE))
+        return np.array(likelihoods) + _RULED_OUT * ~candidates
+
+    def _observe(self, clips: Sequence[Clip]) -> tuple[list[Floats], Floats]:
+        sequences = [self._sequence(clip.track) for clip in clips]
+        return sequences, np.array([postures.entropies(each) for each in sequences])
+
+    def _sequence(self, track: Track) -> Floats:
+        return posture_sequence(track)
+
+    def _informative(self, clips: Sequence[Clip], entropy: Floats) -> Flags:
+        """Each clip's own joints describe it: those of its action would give its name away."""
+        return self._leading(entropy, postures.INFORMATIVE_SHARE)
 
     def _leading(self, entropy: Floats, share: float) -> Flags:
         return postures.leading(entropy, share) if self.informative else np.ones_like(entropy, bool)
 
-    def _sentences(self, sequences: Floats) -> Ints:
-        """(actions, clips, POSTURES): every clip in words, seen through each action's joints."""
-        found = vocabulary.words(
-            np.concatenate(sequences), self.joints_, self.columns_, self.exemplars_
-        )
-        return found.reshape(len(found), -1, POSTURES)
+    def _sentences(self, sequences: Sequence[Floats], informative: Flags) -> list[Ints]:
+        clip_of = _clip_of_each_posture(sequences)
+        words = self._vocabulary.words(np.concatenate(sequences), informative[clip_of])
+        return np.split(words, np.flatnonzero(np.diff(clip_of)) + 1)
+
+    @cached_property
+    def _vocabulary(self) -> vocabulary.Vocabulary:
+        return vocabulary.Vocabulary(self.exemplars_, self.exemplar_joints_)
+
+
+def _clip_of_each_posture(sequences: Sequence[Floats]) -> Ints:
+    return np.arange(len(sequences)).repeat([len(each) for each in sequences])

@@ -10,11 +10,7 @@ _MOST_ROUNDS, _STEADY_ROUNDS = 400, 20
 
 
 def similarities(rows: Floats, others: Floats) -> Floats:
-    """(9): (rows, others), minus the mean squared difference.
-
-    On square roots of counts this is Hellinger's distance. It is within a factor of two of
-    chi-square, and unlike chi-square it keeps its meaning after PCA.
-    """
+    """(9): (rows, others), minus the mean squared difference."""
     result: Floats = 2 * rows @ others.T
     result -= np.vecdot(rows, rows)[:, None] + np.vecdot(others, others)
     result /= rows.shape[1]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array
 from scipy.special import ndtr
 
 from appliance.core.skeleton import JOINT_COUNT, Flags, Floats, Ints
@@ -61,15 +61,34 @@ class Votes:
                 cell = corner[hits] + strides @ (x, y, z)
                 posture, pair = np.divmod(hits, len(first))
                 opposite = bins**3 - 1 - cell  # as seen from the other joint of the pair
-                found.append((posture, second[pair], start + first[pair] * bins**3 + cell))
-                found.append((posture, first[pair], start + second[pair] * bins**3 + opposite))
-        fields = (np.concatenate(part, dtype=np.int32) for part in zip(*found, strict=True))
-        return cls(len(postures), *fields)
+                row = posture * COLUMNS + start
+                found.append((row + first[pair] * bins**3 + cell) * JOINT_COUNT + second[pair])
+                found.append((row + second[pair] * bins**3 + opposite) * JOINT_COUNT + first[pair])
+        # Sorted once here, so that no histogram has to sort them again.
+        cells, voters = np.divmod(np.sort(np.concatenate(found)), JOINT_COUNT)
+        return cls(len(postures), cells // COLUMNS, voters, cells % COLUMNS)
 
-    def histograms(self, informative: Flags) -> Floats:
+    def histograms(self, informative: Flags) -> csr_array:
         """(8): (postures, COLUMNS), counting only the joints flagged in (20,) or (postures, 20)."""
         rows = (self.postures,) if informative.ndim == 2 else ()
         flags = informative[(*rows, self.voters)]
-        entries = (flags.astype(np.float32), (self.postures, self.columns))
-        counts: Floats = coo_array(entries, (self.count, COLUMNS)).toarray()
+        kept = np.flatnonzero(flags)
+        starts = np.searchsorted(self.postures[kept], np.arange(self.count + 1)).astype(np.int32)
+        entries = np.ones(len(kept), np.float32), self.columns[kept].astype(np.int32), starts
+        counts = csr_array(entries, (self.count, COLUMNS))
+        counts.sum_duplicates()
         return counts
+
+
+def chi_square_points(counts: csr_array) -> csr_array:
+    """(9): two numbers for each count, such that squared distances between rows are chi-square.
+
+    That is exact where two counts are equal or either is 0 or 1, as nearly all are. In this
+    form chi-square keeps its meaning after PCA, whose components can be negative.
+    """
+    n, columns = counts.data, 2 * counts.indices
+    values = np.stack([2 * n / (n + 1), np.sqrt(n) * (n - 1) / (n + 1)], axis=1).ravel()
+    entries = values, np.stack([columns, columns + 1], axis=1).ravel(), 2 * counts.indptr
+    points = csr_array(entries, (counts.shape[0], 2 * counts.shape[1]))
+    points.eliminate_zeros()
+    return points

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from appliance.core.geometry import basis
 from appliance.core.skeleton import Flags, Floats, Track, bones, resampled, unit
 from appliance.core.skeleton import Joint as J
-from appliance.recognition.pose import basis, retargeted
+from appliance.recognition.pose import retargeted
 
 INFORMATIVE_SHARE = 0.85
 

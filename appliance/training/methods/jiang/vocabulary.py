@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 from scipy.linalg import eigh
+from scipy.sparse import csr_array, vstack
 from scipy.spatial.transform import Rotation
 
 from appliance.core.skeleton import Flags, Floats, Ints
 from appliance.training.methods.jiang import affinity
-from appliance.training.methods.jiang.contexts import SCALE_STARTS, Votes
+from appliance.training.methods.jiang.contexts import SCALE_STARTS, Votes, chi_square_points
 
 KEPT_VARIANCE = 0.99
 TURNS = Rotation.from_euler("y", [[0], [-10], [10]], degrees=True).as_matrix().astype(np.float32)
-_POSTURES_FOR_AXES = 1200
+_POSTURES_FOR_AXES = 600
 _BATCH = 256
 
 
@@ -27,42 +29,55 @@ def principal_axes(rows: Floats) -> Floats:
 
 
 def learn(postures: Floats, informative: Flags, classes: Ints, gamma: float) -> tuple[Ints, Floats]:
-    """The histogram columns in use, and each exemplar in those columns as PCA left it.
+    """The rows of the exemplars, and their skeleton contexts as PCA left them.
 
     `informative` and `classes` have a row for each posture.
     """
+    points = _at_each_turn(postures, informative)
     sample = np.random.default_rng(0).permutation(len(postures))[:_POSTURES_FOR_AXES]
-    counts = Votes.cast(postures[sample]).histograms(informative[sample])
-    columns = np.flatnonzero(counts.any(axis=0))
-    roots = np.sqrt(counts[:, columns])
-    mean = roots.mean(axis=0)
-    cuts = np.searchsorted(columns, SCALE_STARTS[1:-1])
-    axes = [principal_axes(scale) for scale in np.hsplit(roots - mean, cuts)]
-
-    def compact(rows: slice, turn: Floats) -> Floats:
-        counts = Votes.cast(postures[rows] @ turn).histograms(informative[rows])
-        scales = np.hsplit(np.sqrt(counts.take(columns, axis=1)) - mean, cuts)
-        return np.hstack([scale @ kept.T for scale, kept in zip(scales, axes, strict=True)])
-
-    turned = np.array(
-        [np.vstack([compact(rows, turn) for rows in _batches(postures)]) for turn in TURNS]
-    )
-    chosen = turned[0, _cluster(turned, classes, sample, gamma)]
-    scales = np.hsplit(chosen, np.cumsum([len(kept) for kept in axes[:-1]]))
-    return columns, mean + np.hstack(list(map(np.matmul, scales, axes)))
+    scales = [_compact(points[:, a:b], sample) for a, b in pairwise(2 * SCALE_STARTS)]
+    turned = np.hstack(scales).reshape(len(TURNS), len(postures), -1)
+    chosen = _cluster(turned, classes, sample, gamma)
+    return chosen, turned[0, chosen]
 
 
-def words(postures: Floats, joint_sets: Flags, columns: Ints, exemplars: Floats) -> Ints:
-    """(joint sets, postures): the exemplar nearest each posture, at its best turn."""
-    distinct, set_of = np.unique(joint_sets, axis=0, return_inverse=True)
-    found = np.zeros((len(distinct), len(postures)), np.intp)
-    for rows in _batches(postures):
-        votes = Votes.cast((postures[rows] @ TURNS[:, None]).reshape(-1, *postures.shape[1:]))
-        for nearest, informative in zip(found, distinct, strict=True):
-            roots = np.sqrt(votes.histograms(informative).take(columns, axis=1))
-            similarity = np.split(affinity.similarities(roots, exemplars), len(TURNS))
-            nearest[rows] = np.max(similarity, axis=0).argmax(axis=1)
-    return found[set_of]
+class Vocabulary:
+    """Exemplar postures, each with the informative joints that describe it."""
+
+    def __init__(self, exemplars: Floats, informative: Flags) -> None:
+        points = _at_each_turn(exemplars, informative)
+        self._columns = np.unique(points.indices)
+        self._points = points[:, self._columns].T.toarray(order="C")
+        self._half_norms = np.vecdot(self._points, self._points, axis=0) / 2
+
+    def words(self, postures: Floats, informative: Flags) -> Ints:
+        """The exemplar nearest each posture, at its best turn."""
+        nearest = []
+        for rows in _batches(postures):
+            points = chi_square_points(Votes.cast(postures[rows]).histograms(informative[rows]))
+            closeness = points[:, self._columns] @ self._points - self._half_norms
+            nearest.append(closeness.argmax(axis=1))
+        return np.concatenate(nearest) % (len(self._half_norms) // len(TURNS))
+
+
+def _batches(rows: Floats | Ints) -> Iterator[slice]:
+    return (slice(start, start + _BATCH) for start in range(0, len(rows), _BATCH))
+
+
+def _at_each_turn(postures: Floats, informative: Flags) -> csr_array:
+    counts = [
+        Votes.cast(postures[rows] @ turn).histograms(informative[rows])
+        for turn in TURNS
+        for rows in _batches(postures)
+    ]
+    return chi_square_points(vstack(counts, format="csr"))
+
+
+def _compact(points: csr_array, sample: Ints) -> Floats:
+    points = points[:, np.unique(points[sample].indices)]
+    rows = points[sample].toarray()
+    compact: Floats = points @ principal_axes(rows - rows.mean(axis=0)).T
+    return compact - compact[sample].mean(axis=0)
 
 
 def _cluster(turned: Floats, classes: Ints, sample: Ints, gamma: float) -> Ints:
@@ -78,7 +93,3 @@ def _cluster(turned: Floats, classes: Ints, sample: Ints, gamma: float) -> Ints:
         selves = np.arange(len(classes))[rows]
         parts.append(affinity.strongest_links(similarity, selves, median))
     return affinity.exemplars(*map(np.vstack, zip(*parts, strict=True)))
-
-
-def _batches(rows: Floats | Ints) -> Iterator[slice]:
-    return (slice(start, start + _BATCH) for start in range(0, len(rows), _BATCH))
