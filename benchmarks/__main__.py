@@ -17,7 +17,7 @@ def main(parts: tuple[str, ...]) -> None:
     """Print the figures of PARTS as Markdown tables."""
     for part in parts or PARTS:
         click.echo(f"\n# {part}\n")
-        if subprocess.run([sys.executable, "-m", f"benchmarks.{part}"], check=False).returncode:
+        if subprocess.run([sys.executable, "-m", "benchmarks._data", part], check=False).returncode:
             raise click.ClickException(f"the part {part} failed")
 
 

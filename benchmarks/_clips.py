@@ -74,7 +74,7 @@ def collection(source: str) -> Collection:
             Clip(take.track.between(label.start, label.end)),
             label.label,
             int(take.subject or 0),
-            take.details["take"],
+            take.details.get("take", 1),
             take.details.get("view", 1),
         )
         for take in load(DATA, source)

@@ -12,7 +12,6 @@ from sklearn.preprocessing import FunctionTransformer
 from appliance.core.skeleton import Floats, Joint, bones, resampled
 from appliance.recognition.pose import facing
 from appliance.training.methods import Clip
-from benchmarks._clips import collection
 
 FRAMES = 32
 
@@ -35,7 +34,7 @@ def peers() -> dict[str, Pipeline]:
         "MiniRocket": MiniRocketClassifier(random_state=0),
     }
     made = {name: make_pipeline(FunctionTransformer(series), c) for name, c in classifiers.items()}
-    few = collection("utkinect")[np.arange(20)]
-    for peer in made.values():
-        peer.fit(few.clips, few.labels).predict(few.clips)
+    noise = np.random.default_rng(0).random((20, 3 * len(Joint), FRAMES), np.float32)
+    for peer in classifiers.values():
+        peer.fit(noise, np.arange(len(noise)) % 2).predict(noise)
     return made

@@ -1,12 +1,11 @@
 """The default clip classifier beside both papers' methods, DTW and MiniRocket."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from sklearn.base import BaseEstimator
 
 from appliance.training.methods import METHODS, estimator
 from benchmarks._clips import ACTION_SETS, KUO_TEN, Outcome, Split, collection, outcome
+from benchmarks._data import skipping_missing_data
 from benchmarks._peers import peers
 from benchmarks._tables import print_table, share
 
@@ -14,35 +13,45 @@ Methods = dict[str, BaseEstimator]
 HEADER = ["method", "accuracy, % (clips; 95% interval)", "training, CPU s", "naming, ms a clip"]
 
 
-def odd_subject_protocols() -> Iterator[tuple[str, list[Split]]]:
+def msraction3d(methods: Methods) -> None:
     msr = collection("msraction3d")
-    yield "MSRAction3D, Kuo's ten", [msr.only(KUO_TEN).odd_subjects_train()]
-    yield "MSRAction3D, all 20", [msr.odd_subjects_train()]
-    yield "MSRAction3D, AS1-3", [msr.only(s).odd_subjects_train() for s in ACTION_SETS.values()]
-    yield "UTKinect", [collection("utkinect").odd_subjects_train()]
-    yield "UTD-MHAD", [collection("utd_mhad").odd_subjects_train()]
+    sets = [msr.only(actions) for actions in ACTION_SETS.values()]
+    compare("MSRAction3D, Kuo's ten", [msr.only(KUO_TEN).odd_subjects_train()], methods)
+    compare("MSRAction3D, all 20", [msr.odd_subjects_train()], methods)
+    compare("MSRAction3D, AS1-3", [each.odd_subjects_train() for each in sets], methods)
+    halves = [split for each in sets for split in each.random_halves()]
+    compare("MSRAction3D, AS1-3, ten random halves of the people", halves, quick(methods))
 
 
-def repeated_protocols() -> Iterator[tuple[str, list[Split]]]:
-    """Hundreds of fits. The part `jiang` has that method's figures for the like of these."""
-    msr, utkinect = collection("msraction3d"), collection("utkinect")
-    halves = [split for each in ACTION_SETS.values() for split in msr.only(each).random_halves()]
-    yield "MSRAction3D, AS1-3, ten random halves of the people", halves
-    yield "UTKinect, each clip left out", utkinect.each_left_out(np.arange(len(utkinect)))
+def utkinect(methods: Methods) -> None:
+    clips = collection("utkinect")
+    compare("UTKinect", [clips.odd_subjects_train()], methods)
+    compare(
+        "UTKinect, each clip left out", clips.each_left_out(np.arange(len(clips))), quick(methods)
+    )
+
+
+def utd_mhad(methods: Methods) -> None:
+    compare("UTD-MHAD", [collection("utd_mhad").odd_subjects_train()], methods)
+
+
+def quick(methods: Methods) -> Methods:
+    """For protocols of many fits. The part `jiang` has that method's figures for their like."""
+    return {name: method for name, method in methods.items() if name != "jiang"}
 
 
 def compare(title: str, splits: list[Split], methods: Methods) -> dict[str, Outcome]:
     tested = np.mean([len(test) for _, test in splits])
     results = {name: outcome(method, splits) for name, method in methods.items()}
     rows = (
-        (name, result.accuracy(), f"{result.training:.2f}", f"{1000 * result.naming / tested:.1f}")
+        (name, result.accuracy(), f"{result.training:.2f}", f"{1000 * result.naming / tested:.2f}")
         for name, result in results.items()
     )
     print_table(title, HEADER, rows)
     return results
 
 
-def compare_across_views(methods: Methods) -> None:
+def nw_ucla(methods: Methods) -> None:
     ucla = collection("nw_ucla")
     training, test = ucla.split(ucla.views < 3)
     results = compare("Northwestern-UCLA, view 3", [(training, test)], methods)
@@ -54,12 +63,9 @@ def compare_across_views(methods: Methods) -> None:
 
 def main() -> None:
     methods = {name: estimator(name) for name in METHODS} | peers()
-    for title, splits in odd_subject_protocols():
-        compare(title, splits, methods)
-    compare_across_views(methods)
-    del methods["jiang"]
-    for title, splits in repeated_protocols():
-        compare(title, splits, methods)
+    for protocols in (msraction3d, utkinect, utd_mhad, nw_ucla):
+        with skipping_missing_data():
+            protocols(methods)
 
 
 if __name__ == "__main__":

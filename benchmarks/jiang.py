@@ -1,22 +1,43 @@
-"""Jiang's Tables 2, 3 and 5, its joint contributions, and the cost of one training run."""
+"""Jiang's Tables 2, 3 and 5, and its joint contributions."""
 
-import resource
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from appliance.core.skeleton import Joint
-from appliance.training.methods.jiang import JiangClassifier, posture_sequences
+from appliance.core.skeleton import Flags, Floats, Joint
+from appliance.training.methods import Clip
+from appliance.training.methods.jiang import JiangClassifier, posture_sequence
 from appliance.training.methods.jiang.postures import INFORMATIVE_SHARE, entropies, leading
 from benchmarks._clips import ACTION_SETS, Collection, Outcome, Split, collection, outcome
 from benchmarks._plots import draw_confusions, save
 from benchmarks._tables import print_table
 
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ToldClip(Clip):
+    action: str = ""
+
+
+class LeakingClassifier(JiangClassifier):
+    """Describes even a test clip by the joints of its true action, which gives the answer away."""
+
+    def _informative(self, clips: Sequence[ToldClip], entropy: Floats) -> Flags:
+        return self.joints_[np.searchsorted(self.classes_, [clip.action for clip in clips])]
+
+
 VARIANTS = {
     "informative joints": JiangClassifier(),
     "all joints": JiangClassifier(informative=False),
 }
+LEAK = {"LEAK: the true action's joints": LeakingClassifier()}
+
+
+def told(clips: Collection) -> Collection:
+    pairs = zip(clips.clips, clips.labels, strict=True)
+    return replace(clips, clips=np.array([ToldClip(it.track, action=name) for it, name in pairs]))
 
 
 def two_thirds_train(clips: Collection) -> list[Split]:
@@ -28,13 +49,18 @@ def action_set_table(title: str, splits: dict[str, list[Split]]) -> dict[str, Ou
     """Prints the table, and returns the outcomes with informative joints."""
     results = {
         name: [outcome(method, each) for each in splits.values()]
-        for name, method in VARIANTS.items()
+        for name, method in (VARIANTS | LEAK).items()
     }
     rows = (
-        [name, *(r.accuracy() for r in row), f"{100 * np.mean([r.right.mean() for r in row]):.1f}"]
+        [
+            name,
+            *(r.accuracy() for r in row),
+            f"{100 * np.mean([r.right.mean() for r in row]):.1f}",
+            f"{np.mean([r.training for r in row]):.1f}",
+        ]
         for name, row in results.items()
     )
-    print_table(title, ["contexts of", *splits, "mean"], rows)
+    print_table(title, ["contexts of", *splits, "mean", "training, CPU s"], rows)
     return {
         f"{name}, {title}": r for name, r in zip(splits, results["informative joints"], strict=True)
     }
@@ -42,21 +68,14 @@ def action_set_table(title: str, splits: dict[str, list[Split]]) -> dict[str, Ou
 
 def utkinect_table() -> None:
     clips = collection("utkinect")
-    # Each of five runs leaves out one sequence of four people, so every clip is tested once.
-    splits = clips.each_left_out((clips.subjects + clips.takes) % 5)
+    # The paper's ten runs, each of which tests one of the twenty sequences, drawn at random.
+    splits = clips.each_left_out(10 * clips.subjects + clips.takes)
+    splits = [splits[run] for run in np.random.default_rng(0).permutation(len(splits))[:10]]
     results = ((name, outcome(method, splits)) for name, method in VARIANTS.items())
     rows = (
         [name, *(f"{x:.0f}" for x in r.recalls().values()), r.accuracy()] for name, r in results
     )
     print_table("Table 5", ["contexts of", *np.unique(clips.labels), "all"], rows)
-
-
-def cost_table() -> None:
-    everything = collection("msraction3d")
-    result = outcome(JiangClassifier(), [(everything, everything[np.arange(1)])])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    row = [len(everything), f"{result.training:.0f}", f"{peak:.2f}"]
-    print_table("Training on all of MSRAction3D", ["clips", "CPU s", "peak memory, GB"], [row])
 
 
 def draw_contributions() -> None:
@@ -67,7 +86,8 @@ def draw_contributions() -> None:
     for source, (bars, grid) in zip(("msraction3d", "utkinect"), panels, strict=True):
         clips = collection(source)
         actions = np.unique(clips.labels)
-        entropy = (actions[:, None] == clips.labels) @ entropies(posture_sequences(clips.clips))
+        each = [entropies(posture_sequence(clip.track)) for clip in clips.clips]
+        entropy = (actions[:, None] == clips.labels) @ np.array(each)
         shares = 100 * entropy / entropy.sum(axis=1, keepdims=True)
         for joint, name in enumerate(joints):
             start = shares[:, :joint].sum(axis=1)
@@ -83,13 +103,13 @@ def draw_contributions() -> None:
 
 
 def main() -> None:
-    cost_table()
-    draw_contributions()
-    sets = {name: collection("msraction3d").only(actions) for name, actions in ACTION_SETS.items()}
+    msr = told(collection("msraction3d"))
+    sets = {name: msr.only(actions) for name, actions in ACTION_SETS.items()}
     first = action_set_table("Table 2", {name: two_thirds_train(c) for name, c in sets.items()})
     second = action_set_table("Table 3", {name: c.random_halves() for name, c in sets.items()})
     draw_confusions(first | second, "jiang-confusion.png")
     utkinect_table()
+    draw_contributions()
 
 
 if __name__ == "__main__":
