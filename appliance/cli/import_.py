@@ -1,7 +1,8 @@
 import io
+import itertools
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,19 @@ import click
 from appliance.cli._options import EXISTING
 from appliance.cli._progress import progress
 from appliance.core.errors import ApplianceError
-from appliance.recordings.file import SUFFIXES, Label, write_recording
+from appliance.core.outputs import RECORDING, Output
+from appliance.core.skeleton import Frame
+from appliance.recordings.file import SUFFIXES, Header, Label, write_lines
 from appliance.recordings.importers.convert import Conversion, conversions
 from appliance.recordings.importers.files import files_in
-from appliance.recordings.importers.table import LENGTH_UNITS, TIME_UNITS, Options
+from appliance.recordings.importers.options import LENGTH_UNITS, Options
+from appliance.recordings.mending import TIME_UNITS
 
 
-def _axes(_context: click.Context, _option: click.Parameter, text: str) -> tuple[str, ...]:
-    axes = tuple(re.findall(r"-?[a-z]", text.lower()))
+def _axes(_context: click.Context, _option: click.Parameter, text: str | None) -> list[str] | None:
+    if text is None:
+        return None
+    axes = re.findall(r"-?[a-z]", text.lower())
     if sorted(axis[-1] for axis in axes) != ["x", "y", "z"]:
         raise click.BadParameter("name x, y and z once each, such as --axes=-x,z,y")
     return axes
@@ -45,7 +51,7 @@ def _encoding(_context: click.Context, _option: click.Parameter, name: str) -> s
 @click.option("--label", help="Label each whole recording as this gesture.")
 @click.option("--subject", help="Who was recorded.")
 @click.option("--units", type=click.Choice(list(LENGTH_UNITS)), help="Default: told by arm length.")
-@click.option("--axes", default="x,y,z", callback=_axes, help="The file's axes for our x, y and z.")
+@click.option("--axes", callback=_axes, help="The file's axes for our x, y and z.")
 @click.option("--fps", type=click.FloatRange(1, 1000), help="Time the rows by this rate.")
 @click.option("--time-unit", type=click.Choice(list(TIME_UNITS)), help="Default: told by the rate.")
 @click.option("--time-column", help="Its name or number.")
@@ -60,7 +66,7 @@ def command(
     subject: str | None,
     **table_options: Any,
 ) -> None:
-    """Convert Kinect CSV files, MSRAction3D or UTKinect into recordings.
+    """Convert other programs' skeletons (CSV, BVH, published collections) into recordings.
 
     PATHS are files, folders, or zip or tar archives.
     """
@@ -68,21 +74,28 @@ def command(
     with ExitStack() as stack:
         files = [file for path in paths for file in files_in(path, stack)]
         planned = _targets(conversions(files, Options(**table_options)), output, overwrite)
-        for target, conversion in progress(list(planned.items()), "Importing"):
+        for target, conversion in progress(planned, "Importing"):
             try:
                 written += _convert(conversion, target, label, subject)
             except ApplianceError as error:
                 failed += 1
                 click.echo(f"Error: {conversion.source}: {error}", err=True)
     if written:
-        where = output if len(planned) > 1 else next(iter(planned))
+        where = output if len(planned) > 1 else planned[0][0].path
         click.echo(f"Wrote {written} recording{'s' * (written > 1)} to {where}")
     if failed or not written:
         raise click.exceptions.Exit(1)
 
 
-def _targets(found: list[Conversion], output: Path, overwrite: bool) -> dict[Path, Conversion]:
+def _targets(
+    found: list[Conversion], output: Path, overwrite: bool
+) -> list[tuple[Output, Conversion]]:
     """Refuses before anything is written."""
+    if not found:
+        raise ApplianceError(
+            "found no skeletons; name CSV, BVH or .skeleton files, or a published collection's "
+            "folder or archive"
+        )
     is_file = output.name.lower().endswith(SUFFIXES)
     if is_file and len(found) > 1:
         raise ApplianceError(f"there are {len(found)} recordings; give -o a folder")
@@ -97,10 +110,12 @@ def _targets(found: list[Conversion], output: Path, overwrite: bool) -> dict[Pat
         if target.exists() and not overwrite:
             raise ApplianceError(f"{target} exists; choose another -o, or add --overwrite")
         targets[target] = conversion
-    return targets
+    return [(Output(target, RECORDING), conversion) for target, conversion in targets.items()]
 
 
-def _convert(conversion: Conversion, target: Path, label: str | None, subject: str | None) -> bool:
+def _convert(
+    conversion: Conversion, target: Output, label: str | None, subject: str | None
+) -> bool:
     def note(text: str) -> None:
         click.echo(f"{conversion.source}: {text}", err=True)
 
@@ -108,6 +123,16 @@ def _convert(conversion: Conversion, target: Path, label: str | None, subject: s
     if not any(frame.bodies for frame in recording.frames):
         note("left out, since nobody was tracked in it")
         return False
-    labels = [Label(label, 0, recording.frames[-1].t)] if label else recording.labels
-    write_recording(target, replace(recording, labels=labels, subject=subject or recording.subject))
+    frames = progress(recording.frames, conversion.name)
+    rest = _labelled(frames, label) if label else itertools.chain(recording.labels, frames)
+    write_lines(target, itertools.chain([Header(subject or recording.subject)], rest))
     return True
+
+
+def _labelled(frames: Iterable[Frame], name: str) -> Iterator[Frame | Label]:
+    start = None
+    for frame in frames:
+        start = frame.t if start is None else start
+        yield frame
+    if start is not None:
+        yield Label(name, start, frame.t)

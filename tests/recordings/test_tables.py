@@ -101,6 +101,12 @@ SAME = {
     "frame numbers": (text(table(time="Frame", stamps=range(7, 7 + N))), "--fps", "20"),
     "named time": (text(table(time="Zeit")), "--time-column", "zeit"),
     "utf-16": (text(table()).encode("utf-16"), "--encoding", "utf-16"),
+    "y down": (text(table(values=JOINTS * [1, -1, 1])),),
+    "a picture's axes": (text(table(values=JOINTS * [-1, -1, 1])),),
+    "z negated": (text(table(values=JOINTS * [1, 1, -1])),),
+    "local date": (text(table(stamps=[f"1/5/2024 11:59:{t:06.3f} PM" for t in T])),),
+    "midnight": (text(table(stamps=["23:59:59.95", *(f"0:00:{t:.2f}" for t in T[:-1])])),),
+    "device time": (text(table(time="device_timestamp_usec", stamps=1e6 * T)),),
     "z up": (text(table(values=JOINTS[..., [0, 2, 1]] * [-1, 1, 1])), "--axes=-x,z,y"),
 }
 
@@ -129,7 +135,8 @@ REFUSED = {
     "repeats itself": text(table(stamps=T.astype(int))),
     "give --units": text(table(values=JOINTS * 39.4)),
     "line 3 has a joint more than 100 m": text(edited(table(), 2, 3, "2950")),
-    "--axes": text(table(values=JOINTS * [1, -1, 1])),
+    "--axes": text(table(values=JOINTS[..., [0, 2, 1]])),
+    "longer than 256 kB": "1," * 200_000,
     "--encoding": text(table()).encode("utf-16"),
 }
 
@@ -159,7 +166,8 @@ def test_blanks_and_states_mark_joints(run):
 
 
 def test_seated_mode_has_untracked_legs(run):
-    recording, _ = run(text(table(joints=V1[2:12], values=JOINTS[:, 2:12])))
+    recording, output = run(text(table(joints=V1[2:12], values=JOINTS[:, 2:12])))
+    assert "has no trunk" in output
     assert recording.frames[0].bodies[0].state.tolist() == [0] * 2 + [2] * 10 + [0] * 8
 
 
@@ -170,6 +178,6 @@ def test_rows_of_two_bodies_are_one_frame(run):
 
 
 def test_a_label_column_becomes_spans(run):
-    names = [""] * 5 + ["Wave."] + ["wave"] * 5 + ["none"] * (N - 11)
+    names = [""] * 5 + ["Wave."] + ["wave"] * 5 + ["none", "0.0"] + ["0"] * (N - 13)
     recording, _ = run(text(extended(table(), "Gesture", names)), "--subject", "s1")
     assert (recording.labels, recording.subject) == ([Label("wave", 0.25, 0.5)], "s1")

@@ -6,12 +6,16 @@ from functools import partial
 from pathlib import Path, PurePath
 
 from appliance.core.errors import ApplianceError
-from appliance.recordings.file import Recording
+from appliance.recordings.file import SUFFIXES, Recording, open_recording
 from appliance.recordings.importers import published
+from appliance.recordings.importers.bvh import read_bvh
 from appliance.recordings.importers.files import File, plain_file
-from appliance.recordings.importers.table import Note, Options, read_table
+from appliance.recordings.importers.ntu import read_ntu
+from appliance.recordings.importers.options import Options
+from appliance.recordings.importers.table import read_table
+from appliance.recordings.mending import TIME_UNITS, Note
 
-_TABLE_SUFFIXES = {".csv", ".tsv"}
+_READERS = {".csv": read_table, ".tsv": read_table, ".bvh": read_bvh, ".skeleton": read_ntu}
 _LABEL_FILES = [name.lower() for name in published.UT_LABEL_FILES]
 
 
@@ -36,15 +40,23 @@ def conversions(files: Sequence[File], options: Options) -> list[Conversion]:
         elif name := published.UT_STREAM.fullmatch(path.name):
             read = partial(published.read_ut_stream, file, name, labels)
             found.append(Conversion(path, name[1], read))
-        elif path.name.lower() not in _LABEL_FILES and (
-            file.named or path.suffix.lower() in _TABLE_SUFFIXES
+        elif file.named and path.name.lower().endswith(SUFFIXES):
+            stem = PurePath(path.name.removesuffix(".gz")).stem
+            found.append(Conversion(path, stem, partial(_reread, Path(path), options)))
+        elif path.suffix.lower() in _READERS or (
+            file.named and path.name.lower() not in _LABEL_FILES
         ):
-            found.append(Conversion(path, path.stem, partial(read_table, file, options)))
-    if not found:
-        raise ApplianceError(
-            "found no skeletons; name CSV files, or MSRAction3D's or UTKinect's folder or archive"
-        )
+            reader = _READERS.get(path.suffix.lower(), read_table)
+            found.append(Conversion(path, path.stem, partial(reader, file, options)))
     return found
+
+
+def _reread(path: Path, options: Options, _note: Note) -> Recording:
+    """A recording whose times are frame numbers, or in another unit."""
+    if options.axes or options.units:
+        raise ApplianceError("is a recording already, to which only --fps and --time-unit apply")
+    each = 1 / options.fps if options.fps else TIME_UNITS.get(options.time_unit or "")
+    return open_recording(path, each)
 
 
 def _ut_labels(files: Sequence[File], stream: PurePath) -> published.UtLabels:

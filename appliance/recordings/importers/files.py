@@ -13,8 +13,12 @@ from pathlib import Path, PurePath
 from typing import IO, TextIO
 
 from appliance.core.errors import ApplianceError
+from appliance.recordings.file import SUFFIXES
 
-MAX_BYTES = 2**30  # a text file of about twelve hours
+MAX_BYTES = 4 * 2**30
+MAX_ROWS = 2_000_000  # bodies: eighteen hours of one person
+MAX_LINES = 35 * MAX_ROWS  # as each joint may have one
+MAX_LINE = 256 * 1024  # characters
 _TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2")
 _UNPACK_YOURSELF = (".rar", ".7z", ".gz", ".xz", ".bz2")
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, RuntimeError)
@@ -28,12 +32,12 @@ class File:
     named: bool = False  # by the user, so that it must not be passed over in silence
 
     @contextmanager
-    def text(self, encoding: str = "utf-8-sig") -> Iterator[TextIO]:
+    def lines(self, encoding: str = "utf-8-sig") -> Iterator[Iterator[str]]:
         if self.size > MAX_BYTES:
             raise ApplianceError(f"larger than {MAX_BYTES >> 30} GB; split it into shorter files")
         try:
             with io.TextIOWrapper(self.open() or io.BytesIO(), encoding, newline="") as text:
-                yield text
+                yield _limited(text)
         except UnicodeError:
             raise ApplianceError(
                 f"not {encoding.removesuffix('-sig')} text; save it as CSV in UTF-8, or name its "
@@ -41,6 +45,22 @@ class File:
             ) from None
         except _DAMAGE as error:
             raise ApplianceError(f"cannot be unpacked ({error}); unpack it yourself") from None
+
+
+def check_row_count(count: int) -> None:
+    if count > MAX_ROWS:
+        raise ApplianceError(f"has over {MAX_ROWS:,} skeletons; split it into shorter files")
+
+
+def _limited(text: TextIO) -> Iterator[str]:
+    for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), 1):
+        if len(line) > MAX_LINE:
+            raise ApplianceError(
+                f"line {number} is longer than {MAX_LINE >> 10} kB; give each frame a line"
+            )
+        if number > MAX_LINES:
+            raise ApplianceError(f"has over {MAX_LINES:,} lines; split it into shorter files")
+        yield line
 
 
 def plain_file(path: Path, named: bool = False) -> File:
@@ -67,7 +87,7 @@ def files_in(path: Path, stack: ExitStack) -> list[File]:
                 for member in tar
                 if member.isfile()
             ]
-        elif name.endswith(_UNPACK_YOURSELF):
+        elif name.endswith(_UNPACK_YOURSELF) and not name.endswith(SUFFIXES):
             raise ApplianceError(f"{path} is not a zip or tar archive; unpack it first")
         else:
             return [plain_file(path, named=True)]

@@ -1,5 +1,6 @@
 """MSRAction3D and UTKinect, as their authors publish them."""
 
+import itertools
 import re
 import warnings
 
@@ -9,7 +10,8 @@ from appliance.core.errors import ApplianceError
 from appliance.core.skeleton import ALL_TRACKED, JOINT_COUNT, Body, Floats, Frame
 from appliance.recordings.file import DEFAULT_CAMERA, Label, Recording
 from appliance.recordings.importers.files import File
-from appliance.recordings.importers.table import MAX_METRES, Note
+from appliance.recordings.lines import MAX_METRES
+from appliance.recordings.mending import Note
 
 MSR_CLIP = re.compile(r"(a(\d\d)_s(\d\d)_e\d\d)_skeleton(3D)?\.txt", re.IGNORECASE)
 UT_STREAM = re.compile(r"joints_(s(\d\d)_e\d\d)\.txt", re.IGNORECASE)
@@ -24,6 +26,7 @@ _MSR_ACTIONS = (
     "pickup_throw",
 )  # fmt: skip
 _UT_COUNTS_A_SECOND = 60
+_MAX_LINES = 50_000  # the longest published file has under 3,000
 
 UtLabels = dict[str, list[Label]]  # by stream, in frame numbers
 
@@ -65,8 +68,8 @@ def read_ut_stream(file: File, name: re.Match[str], labels: UtLabels, note: Note
 def read_ut_labels(file: File) -> UtLabels:
     labels: UtLabels = {}
     spans: list[Label] = []
-    with file.text() as text:
-        for number, line in enumerate(map(str.strip, text), 1):
+    with file.lines() as text:
+        for number, line in enumerate(map(str.strip, itertools.islice(text, _MAX_LINES)), 1):
             span = re.fullmatch(r"(\w{1,64})\s*:\s*(\d{1,9})\s+(\d{1,9})", line)
             if re.fullmatch(r"s\d\d_e\d\d", line.lower()):
                 spans = labels.setdefault(line.lower(), [])
@@ -78,11 +81,13 @@ def read_ut_labels(file: File) -> UtLabels:
 
 
 def _numbers(file: File, columns: int) -> Floats:
-    with file.text() as text, warnings.catch_warnings(action="ignore"):
+    with file.lines() as text, warnings.catch_warnings(action="ignore"):
         try:
-            rows = np.loadtxt(text, ndmin=2)
+            rows = np.loadtxt(itertools.islice(text, _MAX_LINES), ndmin=2)
         except ValueError:
             rows = np.empty((0, 0))
+        if next(text, None) and len(rows):
+            raise ApplianceError("is far longer than the published file; download it again")
     if rows.shape[1] != columns or not np.isfinite(rows).all():
         raise ApplianceError(f"not {columns} numbers on every line; download it again")
     return rows

@@ -1,160 +1,167 @@
-"""Any CSV whose header names Kinect v1 or v2 joints."""
+"""Any CSV of skeletons: its bodies, times and labels."""
 
 import csv
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from appliance.core.errors import ApplianceError
-from appliance.core.skeleton import (
-    JOINT_COUNT,
-    NOT_TRACKED,
-    TRACKED,
-    Body,
-    Floats,
-    Frame,
-    Joint,
-    States,
-    bones,
-)
-from appliance.recordings.file import DEFAULT_CAMERA, MAX_BODIES, Label, Recording
-from appliance.recordings.importers.cells import clock_seconds, is_blank
+from appliance.core.skeleton import Floats, Ints
+from appliance.recordings.file import Label, Recording
+from appliance.recordings.importers import layout as roles
+from appliance.recordings.importers.bodies import bodies_of
+from appliance.recordings.importers.cells import Notation, clock_seconds, is_blank, is_number
+from appliance.recordings.importers.detection import Table, open_table
 from appliance.recordings.importers.files import File
-from appliance.recordings.importers.header import squashed, stated_time_unit
-from appliance.recordings.importers.rows import Rows, read_header, read_rows
+from appliance.recordings.importers.frames import frames_of
+from appliance.recordings.importers.header import ORIENTATION
+from appliance.recordings.importers.joints import squashed
+from appliance.recordings.importers.options import Options
+from appliance.recordings.importers.rows import Column, Rows
+from appliance.recordings.mending import KINECT_FPS, TIME_UNITS, Note, units_fitting
+from appliance.recordings.survey import MAX_LABELS
 
-MAX_METRES = 100  # what a recording admits
-LENGTH_UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001}
-TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ticks": 1e-7, "ns": 1e-9}
-KINECT_FPS = 30
-_ARM = 0.28, 0.85  # m from shoulder to wrist, from a small child to a badly tracked giant
-_FPS = 4, 125
 _LONGEST = 1e9  # s
-
-Note = Callable[[str], None]
+_DAY = 86_400
 
 
 @dataclass(frozen=True, slots=True)
-class Options:
-    """What settles a file that cannot be told by itself."""
+class _Roles:
+    time: int | None
+    frame: int | None
+    body: int | None
+    label: int | None
+    subject: int | None
 
-    encoding: str = "utf-8-sig"
-    units: str | None = None
-    axes: Sequence[str] = ("x", "y", "z")  # the file's axis for each of ours, perhaps after a minus
-    fps: float | None = None
-    time_unit: str | None = None
-    time_column: str | None = None
-    body_column: str | None = None
-    label_column: str | None = None
+    @property
+    def columns(self) -> list[int]:
+        each = self.time, self.frame, self.body, self.label, self.subject
+        return [column for column in each if column is not None]
 
 
 def read_table(file: File, options: Options, note: Note) -> Recording:
     try:
-        with file.text(options.encoding) as text:
-            header = read_header(text)
-            time = None if options.fps else header.time_column(options.time_column)
-            frame = header.frame_column()
-            body = header.body_column(options.body_column)
-            label = header.label_column(options.label_column)
-            rows = read_rows(text, header, [c for c in (time, frame, body, label) if c is not None])
+        with file.lines(options.encoding) as lines:
+            table = open_table(lines, note)
+            found = _roles(table, options, note)
+            rows = Rows(table, found.columns, _keys(table, found))
     except csv.Error as error:
         raise ApplianceError(f"not CSV ({error}); check its quotes, or save it as CSV") from None
-    joints, state = _bodies(rows, options)
-    ids = [""] * len(joints) if body is None else rows.column(body)
-    if time is not None:
-        t = _stamped_times(rows, time, ids, options.time_unit)
+    if not rows.lines:
+        raise ApplianceError("no row has the head and both arms; check what was exported")
+    bodies = bodies_of(rows.points(), options, note)
+    ids = np.zeros(len(rows.lines), int) if found.body is None else rows.others[found.body].codes
+    if found.time is not None and not options.fps:
+        t = _stamped_times(rows, found.time, ids, options.time_unit)
     else:
-        t = _counted_frames(rows, frame, ids) / (options.fps or KINECT_FPS)
+        t = _counted_frames(rows, found, ids) / (options.fps or KINECT_FPS)
         if not options.fps:
             note(f"has no time column, so was taken as {KINECT_FPS} frames a second; see --fps")
-    labels = [] if label is None else _spans(t, rows.column(label), ids)
-    return Recording(file.path.stem, _frames(t, ids, joints, state, note), labels)
+    labels = [] if found.label is None else _spans(t, rows.others[found.label], ids)
+    subjects = [] if found.subject is None else rows.others[found.subject].values
+    if len(subjects) > 1:
+        note(f"has {len(subjects)} subjects, and a recording has one; split it to keep them")
+    subject = subjects[0] or None if len(subjects) == 1 else None
+    return Recording(file.path.stem, frames_of(bodies, t, ids, note), labels, subject)
 
 
-def _bodies(rows: Rows, options: Options) -> tuple[Floats, States]:
-    named = rows.header.joints
-    given = np.frombuffer(rows.coordinates, np.float32).reshape(-1, len(named), 3)
-    joints = np.zeros((len(given), JOINT_COUNT, 3), np.float32)
-    for ours, theirs in enumerate(options.axes):
-        joints[:, named, ours] = given[..., "xyz".index(theirs[-1])] * (-1) ** ("-" in theirs)
-    state = np.full((len(given), JOINT_COUNT), TRACKED, np.uint8)
-    if rows.states:
-        state[:, named] = np.frombuffer(rows.states, np.uint8).reshape(len(given), -1)
-        if state[:, named].max() < TRACKED:
-            state *= TRACKED  # yes and no, written as 1 and 0
-    absent = ~np.isfinite(joints).all(axis=2) | ~joints.any(axis=2)
-    joints[absent], state[absent] = 0, NOT_TRACKED
-    upper = joints[state[:, Joint.SHOULDER_CENTER : Joint.HIP_LEFT].all(axis=1)]
-    if not len(upper):
-        raise ApplianceError("no row has the head and both arms; check what was exported")
-
-    joints *= LENGTH_UNITS[options.units or _length_unit(upper)]
-    if (too_far := np.abs(joints).max(axis=(1, 2)) > MAX_METRES).any():
-        raise ApplianceError(
-            f"line {rows.lines[too_far.argmax()]} has a joint more than {MAX_METRES} m away; mend "
-            "the line, or give the right --units"
+def _roles(table: Table, options: Options, note: Note) -> _Roles:
+    layout = table.layout
+    width = max(len(cells) for _, cells in table.sample)
+    spare = {
+        column: [cells[column].strip() for _, cells in table.sample if column < len(cells)]
+        for column in range(width)
+        if column not in layout.understood
+    }
+    time, frame = layout.find(roles.TIME, options.time_column), layout.find(roles.FRAME)
+    body = layout.find(roles.BODY, options.body_column)
+    if not any(name[:1].isalpha() for name in layout.names):
+        steps = {column: _step(table, cells) for column, cells in spare.items() if column != body}
+        frame = next((column for column, step in steps.items() if step == 1), None)
+        if time is None:
+            time = next((column for column, step in steps.items() if step not in (0, 1)), None)
+    bare_id = layout.find(["id"])
+    if body is None and bare_id in spare and 2 * len({*spare[bare_id]}) <= len(spare[bare_id]):
+        body = bare_id
+    label = layout.find(roles.LABEL, options.label_column)
+    found = _Roles(time, frame, body, label, layout.find(roles.SUBJECT))
+    if passed := [
+        layout.describe(column)
+        for column, cells in spare.items()
+        if column not in found.columns
+        and not all(map(is_blank, cells))
+        and not ORIENTATION.search(squashed("".join(layout.names[column : column + 1])))
+    ]:
+        more = f" and {len(passed) - 8} more" if len(passed) > 8 else ""
+        note(
+            f"passed over {', '.join(passed[:8])}{more}; --time-column, --body-column and "
+            "--label-column put one to use"
         )
-    shoulders = upper[:, [Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT]].mean(axis=1)
-    neck = np.median(upper[:, Joint.HEAD] - shoulders, axis=0)
-    if options.axes == Options().axes and neck[1] < np.linalg.norm(neck) / 4:
-        raise ApplianceError(
-            "the head is not above the shoulders, so y is not up; say which way the axes point, "
-            "such as --axes=-x,-y,z"
-        )
-    return joints, state
+    return found
 
 
-def _length_unit(joints: Floats) -> str:
-    arms = [[Joint.ELBOW_LEFT, Joint.WRIST_LEFT], [Joint.ELBOW_RIGHT, Joint.WRIST_RIGHT]]
-    arm = np.median(np.linalg.norm(bones(joints.astype(float))[:, arms], axis=-1).sum(axis=-1))
-    for name, metres in LENGTH_UNITS.items():
-        if _ARM[0] < arm * metres < _ARM[1]:
-            return name
-    raise ApplianceError(
-        f"the arms are {arm:.4g} long, which fits neither m, cm nor mm; export positions in space "
-        "rather than pixels, or give --units"
+def _step(table: Table, cells: list[str]) -> float:
+    """By how much a column usually rises, if it never falls; or else 0."""
+    steps = np.diff([_stamp(table.notation, cell) for cell in dict.fromkeys(cells)])
+    in_runs = len([*itertools.groupby(cells)]) == len(steps) + 1
+    return float(np.median(steps)) if len(steps) and in_runs and (steps > 0).all() else 0
+
+
+def _keys(table: Table, found: _Roles) -> list[int]:
+    """The columns in which the lines of one body's joints agree. Each may have its own time."""
+    if not table.layout.by_row:
+        return []
+    rows = [cells for _, cells in table.sample if len(cells) > max(found.columns, default=0)]
+    naming = table.layout.columns[0].name or 0
+    frames = max(Counter(cells[naming] for cells in rows).values(), default=0)
+    steady = (
+        column
+        for column in (found.frame, found.time)
+        if column is not None and len({cells[column] for cells in rows}) <= frames
     )
+    return [column for column in (next(steady, None), found.body) if column is not None]
 
 
-def _stamped_times(rows: Rows, column: int, ids: Sequence[str], unit: str | None) -> Floats:
-    where = rows.header.describe(column)
+def _stamp(notation: Notation, cell: str) -> float:
+    try:
+        return clock_seconds(cell) if ":" in cell else notation.number(cell)
+    except ValueError:
+        return math.nan
+
+
+def _stamped_times(rows: Rows, column: int, ids: Ints, unit: str | None) -> Floats:
+    where = rows.layout.describe(column)
     instead = "or ignore the column with --fps"
-    cells = rows.column(column)
-    is_clock = any(":" in cell for cell in cells)
-    stamps = []
-    for line, cell in zip(rows.lines, cells, strict=True):
-        try:
-            stamps.append(clock_seconds(cell) if is_clock else rows.notation.number(cell))
-        except ValueError:
-            stamps.append(math.nan)
-        if not math.isfinite(stamps[-1]):
-            raise ApplianceError(
-                f'line {line}, {where}: "{cell[:40]}" is not a time; mend it, choose another '
-                f"--time-column, {instead}"
-            )
-    t: Floats = np.array(stamps) - stamps[0]
+    cells, codes = rows.others[column].values, rows.others[column].codes
+    stamps = np.array([_stamp(rows.notation, cell) for cell in cells])[codes]
+    if (bad := ~np.isfinite(stamps)).any():
+        raise ApplianceError(
+            f'line {rows.lines[bad.argmax()]}, {where}: "{cells[codes[bad.argmax()]][:40]}" is not '
+            f"a time; mend it, choose another --time-column, {instead}"
+        )
+    is_clock = ":" in cells[0]
+    t: Floats = stamps - stamps[0]
+    if is_clock:
+        t += _DAY * np.cumsum(np.diff(t, prepend=0) < 60 - _DAY)  # midnight
     steps = np.diff(t)
     if (steps < 0).any():
         line = rows.lines[(steps < 0).argmax() + 1]
         raise ApplianceError(
             f"line {line}, {where}: time runs back; sort the rows or split the file, {instead}"
         )
-    if len(set(zip(stamps, ids, strict=True))) < 0.6 * len(t):
+    if len(np.unique(codes << 32 | ids)) < 0.6 * len(t):
         raise ApplianceError(
             f"{where} repeats itself; name the column that tells people apart with --body-column, "
             f"{instead}"
         )
     if not steps.any():
         return t
-    step = np.median(steps[steps > 0])
-    fitting = [name for name, s in TIME_UNITS.items() if _FPS[0] <= 1 / (step * s) <= _FPS[1]]
-    stated = (
-        stated_time_unit(rows.header.names[column]) if column < len(rows.header.names) else None
-    )
+    step = float(np.median(steps[steps > 0]))
+    fitting = units_fitting(step)
+    stated = rows.layout.stated_time_unit(column)
     unit = "s" if is_clock else unit or stated or (fitting[0] if len(fitting) == 1 else None)
     if unit is None or t[-1] * TIME_UNITS[unit] > _LONGEST:
         raise ApplianceError(
@@ -164,17 +171,16 @@ def _stamped_times(rows: Rows, column: int, ids: Sequence[str], unit: str | None
     return t * TIME_UNITS[unit]
 
 
-def _counted_frames(rows: Rows, column: int | None, ids: Sequence[str]) -> Floats:
+def _counted_frames(rows: Rows, found: _Roles, ids: Ints) -> Floats:
     """Frame numbers, if there are any, keep the gaps where frames were dropped."""
-    try:
-        numbers = np.array([] if column is None else rows.notation.numbers(rows.column(column)))
-    except ValueError:
-        numbers = np.array([])
-    steps = np.diff(numbers)
-    if steps.any() and ((steps >= 0) & (steps < _LONGEST)).all():
-        counted: Floats = (numbers - numbers[0]) / np.median(steps[steps > 0])
-        return counted
-    if sum(one != other for one, other in itertools.pairwise(ids)) > len(ids) / 4:
+    if found.frame is not None:
+        column = rows.others[found.frame]
+        numbers = np.array([*map(rows.notation.number_or_nan, column.values)])[column.codes]
+        steps = np.diff(numbers)
+        if steps.any() and ((steps >= 0) & (steps < _LONGEST)).all():
+            counted: Floats = (numbers - numbers[0]) / np.median(steps[steps > 0])
+            return counted
+    if np.count_nonzero(np.diff(ids)) > max(len(ids) / 4, 1):
         raise ApplianceError(
             "rows of several bodies are mixed, with nothing to say which are one frame; name a "
             "--time-column, or export each body by itself"
@@ -182,35 +188,25 @@ def _counted_frames(rows: Rows, column: int | None, ids: Sequence[str]) -> Float
     return np.arange(len(ids), dtype=float)
 
 
-def _frames(
-    t: Floats, ids: Sequence[str], joints: Floats, state: States, note: Note
-) -> list[Frame]:
-    numbers: dict[str, int] = {}
-    frames: dict[float, dict[int, Body]] = {}
-    repeats = 0
-    for row, (time, id) in enumerate(zip(t.tolist(), ids, strict=True)):
-        bodies = frames.setdefault(time, {})
-        if state[row].any():
-            number = numbers.setdefault(id, len(numbers) + 1)
-            repeats += number in bodies
-            bodies.setdefault(number, Body(number, joints[row], state[row]))
-        if len(bodies) > MAX_BODIES:
-            raise ApplianceError(
-                f"a frame has over {MAX_BODIES} bodies; choose another --body-column"
-            )
-    if repeats:
-        note(f"left out {repeats} rows that repeat the time of an earlier one")
-    return [Frame(time, DEFAULT_CAMERA, tuple(bodies.values())) for time, bodies in frames.items()]
+def _spans(t: Floats, column: Column, ids: Ints) -> list[Label]:
+    """Each run of one body's rows under a name, spelt in the commonest way."""
+    names, codes = column.values, column.codes
+    usual = {squashed(names[code]): code for code in np.bincount(codes).argsort(kind="stable")}
+    spelt = [-1 if _is_no_label(name) else usual[squashed(name)] for name in names]
+    rows = np.argsort(ids, kind="stable")
+    codes = np.array(spelt)[codes[rows]]
+    starts = np.flatnonzero(np.diff(codes, prepend=-2) | np.diff(ids[rows], prepend=-1))
+    ends = np.append(starts[1:], len(rows)) - 1
+    if np.count_nonzero(codes[starts] >= 0) > MAX_LABELS:
+        raise ApplianceError(f"over {MAX_LABELS:,} labels; choose another --label-column")
+    return [
+        Label(names[codes[start]], t[rows[start]], t[rows[end]])
+        for start, end in zip(starts, ends, strict=True)
+        if codes[start] >= 0
+    ]
 
 
-def _spans(t: Floats, names: Sequence[str], ids: Sequence[str]) -> list[Label]:
-    rarest_first = [name for name, _ in reversed(Counter(names).most_common())]
-    usual = {squashed(name): name for name in rarest_first}
-    spelling = {name: usual[squashed(name)] for name in rarest_first}
-    labels = []
-    by_body = sorted(range(len(t)), key=ids.__getitem__)
-    for (_, name), run in itertools.groupby(by_body, lambda row: (ids[row], spelling[names[row]])):
-        if not is_blank(name) and name != "0":
-            rows = list(run)
-            labels.append(Label(name[:200], t[rows[0]], t[rows[-1]]))
-    return labels
+def _is_no_label(name: str) -> bool:
+    return (
+        is_blank(name) or name.lower() == "false" or (is_number(name) and not name.strip("0.,-+"))
+    )
