@@ -86,12 +86,13 @@ def _header(lines: Sequence[list[str]]) -> tuple[int, list[str]]:
 
 
 def _worth(lines: Sequence[str], separator: str) -> tuple[int, int]:
-    """How many joints' columns a header then names, and how many cells are numbers."""
+    """How many joints' columns a header then names, or else how many cells are numbers."""
     rows = [_cells(line, separator) for line in lines]
     headers = (cells for cells in rows if sum(map(is_number, cells[:9])) < 2)
     named = max((_header_worth(cells)[0] for cells in headers), default=0)
-    numbers = sum(is_number(cell) for cells in rows[::6] + rows[-3:] for cell in cells)
-    return named if named >= 3 else 0, numbers
+    if named >= 3:
+        return named, 0
+    return 0, sum(is_number(cell) for cells in rows[::6] + rows[-3:] for cell in cells)
 
 
 def _header_worth(cells: Sequence[str]) -> tuple[int, int]:
