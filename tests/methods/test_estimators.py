@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 
 from appliance.core.errors import ApplianceError
@@ -37,7 +38,9 @@ def test_names_new_clips_wherever_and_however_tall_the_person_is(fitted):
 
 
 def test_scikit_learn_can_cross_validate_it(method):
-    assert cross_val_score(estimator(method), *movements(4), cv=2).tolist() == [1, 1]
+    clips, names = movements(4)
+    numbers = np.unique(names, return_inverse=True)[1]
+    assert cross_val_score(estimator(method), clips, numbers, cv=2).tolist() == [1, 1]
 
 
 def test_plain_arrays_restore_the_same_scores(method, fitted):
@@ -83,6 +86,12 @@ def test_one_clip_of_each_of_two_gestures_is_enough(method):
 def test_mistakes_are_explained(method, fitted):
     with pytest.raises(ApplianceError, match="at least two"):
         estimator(method).fit(CLIPS[:2], LABELS[:2])
+    with pytest.raises(ApplianceError, match="one for each"):
+        estimator(method).fit(CLIPS, LABELS[:-1])
+    with pytest.raises(ApplianceError, match="make_clip"):
+        fitted.predict([CLIPS[0].track.joints])
+    with pytest.raises(NotFittedError):
+        estimator(method).predict(CLIPS)
     with pytest.raises(ApplianceError, match="nobody is tracked"):
         fitted.predict([Clip(CLIPS[0].track[:0])])
     with pytest.raises(ApplianceError, match="nothing moves"):

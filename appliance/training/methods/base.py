@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import NotFittedError
 
 from appliance.core.errors import ApplianceError
 from appliance.core.skeleton import ALL_TRACKED, JOINT_COUNT, Floats, Ints, Track
@@ -32,7 +33,7 @@ class ClipClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     # Each fitted attribute, less its final underscore: numpy's kind of data, then a letter for
     # each axis. Axes with the same letter have the same length, and "c" counts the classes.
     FITTED: ClassVar[dict[str, str]]
-    classes_: NDArray[np.str_]
+    classes_: NDArray[Any]
 
     @abstractmethod
     def _fit(self, clips: Sequence[Clip], targets: Ints) -> None: ...
@@ -40,8 +41,10 @@ class ClipClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     @abstractmethod
     def _scores(self, clips: Sequence[Clip]) -> Floats: ...
 
-    def fit(self, clips: Sequence[Clip], labels: Sequence[str]) -> Self:
-        self.classes_, targets = np.unique(np.asarray(labels, str), return_inverse=True)
+    def fit(self, clips: Sequence[Clip], labels: ArrayLike) -> Self:
+        self.classes_, targets = np.unique(labels, return_inverse=True)
+        if targets.shape != (len(clips),):
+            raise ApplianceError(f"the labels do not suit {len(clips)} clips; give one for each")
         if len(self.classes_) < 2:
             raise ApplianceError("there is nothing to tell apart; label at least two gestures")
         chosen = at_most(self.MAX_CLIPS, targets)
@@ -53,17 +56,21 @@ class ClipClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def decision_function(self, clips: Sequence[Clip]) -> Floats:
         """(clips, classes): the greatest score names the clip."""
+        if not hasattr(self, "classes_"):
+            raise NotFittedError("this classifier has learned nothing yet; call fit first")
         if len(clips) == 0:
             return np.zeros((0, len(self.classes_)))
         batches = (clips[start : start + BATCH] for start in range(0, len(clips), BATCH))
         return np.concatenate([self._scores(_with_samples(batch)) for batch in batches])
 
-    def predict(self, clips: Sequence[Clip]) -> NDArray[np.str_]:
-        names: NDArray[np.str_] = self.classes_[self.decision_function(clips).argmax(axis=1)]
+    def predict(self, clips: Sequence[Clip]) -> NDArray[Any]:
+        best = self.decision_function(clips).argmax(axis=1)
+        names: NDArray[Any] = self.classes_[best]
         return names
 
     def to_arrays(self) -> Arrays:
-        fitted = {name: getattr(self, f"{name}_") for name in ("classes", *self.FITTED)}
+        fitted = {name: getattr(self, f"{name}_") for name in self.FITTED}
+        fitted["classes"] = self.classes_.astype(str)
         stored = {"format": self.FORMAT, **self.get_params(), **fitted}
         return {name: np.asarray(value) for name, value in stored.items()}
 
@@ -96,6 +103,8 @@ def at_most(count: int, targets: Ints) -> Ints:
 
 
 def _with_samples(clips: Sequence[Clip]) -> Sequence[Clip]:
+    if not all(isinstance(clip, Clip) for clip in clips):
+        raise ApplianceError("the samples must be clips; appliance.make_clip makes one of an array")
     if not all(len(clip.track) for clip in clips):
         raise ApplianceError("nobody is tracked in a labelled span; move or remove that label")
     return clips
