@@ -47,11 +47,8 @@ class Stance:
         z = -1 if self.place[2] < -0.5 else 1
         x = y * z  # a turn, which mirrors nobody
         faces_away = self.right[0] * x < -0.5
-        inside_out = self.forwardness < -_CLEARLY
-        if y == z == 1:
-            mirrored = faces_away and inside_out
-        else:
-            mirrored = inside_out or (faces_away and self.forwardness < _CLEARLY)
+        inside_out = self.forwardness < -_CLEARLY and min(y, z) < 0
+        mirrored = inside_out or (faces_away and self.forwardness < _CLEARLY)
         return -x if mirrored else x, y, z
 
     def doubt(self) -> str | None:

@@ -1,5 +1,6 @@
 """Other trackers' files. All are made up, in the layouts that real ones have."""
 
+import json
 import zipfile
 from pathlib import Path
 
@@ -167,6 +168,21 @@ def test_two_bodies_with_a_row_a_joint(run):
     frames = run(lines(["t", "person_id", "joint", *"xyz"], rows))[0].frames
     assert [len(frame.bodies) for frame in frames] == [2] * len(TRUE)
     np.testing.assert_allclose(frames[5].bodies[1].joints, TRUE[5] + [1, 0, 0], atol=1e-3)
+
+
+def test_azure_kinects_json(run):
+    frames = [
+        {"timestamp_usec": 7 + 50_000 * n, "bodies": [{"body_id": 3, "joint_positions": it}][:n]}
+        for n, it in enumerate(seen_by("Azure Kinect").tolist())
+    ]
+    empty, seen, *_ = run(json.dumps({"frames": frames}), name="in.json")[0].frames
+    assert (empty.bodies, seen.t) == ((), 0.05)
+    np.testing.assert_allclose(seen.bodies[0].joints, TRUE[1], atol=1e-3)
+
+
+def test_a_space_after_each_comma(run):
+    text = (CASES / "names_in_cells.csv").read_text().replace(",", ", ")
+    assert len(run(text)[0].frames) == 4
 
 
 def test_landmarks_in_the_picture_are_refused(run):

@@ -97,6 +97,11 @@ SAME = {
     "clock": (text(table(stamps=[f"2024-05-01 10:00:{t:06.3f}" for t in T])),),
     "packed": (text(PACKED, ";"),),
     "merged header": (text(MERGED + table()[1:]),),
+    "two header rows": (
+        text([["", *(j for j in V1 for _ in "xyz")], ["time", *"xyz" * 20], *table()[1:]]),
+    ),
+    "picture and world": (text(extended(table("{}_world_{}".format), "Head_x", ["320"] * N)),),
+    "totals": (text([*table(), ["Total", *["90"] * 60]]),),
     "no time": (text(table(time=None)), "--fps", "20"),
     "frame numbers": (text(table(time="Frame", stamps=range(7, 7 + N))), "--fps", "20"),
     "named time": (text(table(time="Zeit")), "--time-column", "zeit"),

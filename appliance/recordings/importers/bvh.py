@@ -84,19 +84,19 @@ def _walk(joint: Any) -> Iterator[Any]:
 
 def _points(names: list[str]) -> dict[str, int]:
     """A rig names each bone at its start: the hand is at the wrist, and the foot at the ankle."""
-    spelt = {i: it for i, name in enumerate(names) if (it := _spelling(name))}
-    points = {SPELLINGS[it][0] for it in spelt.values()}
+    spelt = [*map(_spelling, names)]
+    points = {SPELLINGS[it][0] for it in spelt if it}
     for bone, start in (("hand", "wrist"), ("foot", "ankle")):
         if f"{start}left" not in points:
-            for i, it in spelt.items():
-                if re.fullmatch(f"(l|r|left|right)?{bone}(l|r|left|right)?", it):
+            for i, it in enumerate(spelt):
+                if it and re.fullmatch(f"(l|r|left|right)?{bone}(l|r|left|right)?", it):
                     spelt[i] = it.replace(bone, start)
-    if not (best := best_spellings([*spelt.values()])):
+    if not (best := best_spellings(spelt)):
         raise ApplianceError(
             f"none of its joints ({', '.join(names[:4])}...) has a usual name; export it with "
             "names such as Hips, LeftArm and LeftForeArm"
         )
-    return {point: [*spelt][position] for point, position in best.items()}
+    return best
 
 
 def _spelling(name: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -61,7 +62,7 @@ class Notation:
         return numbers
 
     def number(self, cell: str) -> float:
-        cell = cell.strip().replace("\N{MINUS SIGN}", "-")
+        cell = unicodedata.normalize("NFKC", cell).strip().replace("\N{MINUS SIGN}", "-")
         if is_blank(cell):
             return math.nan
         if _GROUPED[self.decimal_mark].fullmatch(cell):
@@ -98,7 +99,7 @@ def unpacked(cell: str) -> list[str]:
 @lru_cache(4096)
 def confidence_in(cell: str) -> float | None:
     """A number as it is, or a state's word as the SDKs number it."""
-    word = re.sub(r"[\s_]|.*(?:state|confidence|level)[._]*", "", cell.lower())
+    word = re.sub(r".*(?:state|confidence|level)|[\s_.]", "", cell.lower())
     if word in _STATES:
         return _STATES[word]
     number = Notation(".").number_or_nan(cell.replace(",", "."))

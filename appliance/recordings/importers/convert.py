@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from appliance.core.errors import ApplianceError
 from appliance.recordings.file import SUFFIXES, Recording, open_recording
 from appliance.recordings.importers import published
+from appliance.recordings.importers.azure import read_azure
 from appliance.recordings.importers.bvh import read_bvh
 from appliance.recordings.importers.files import File, plain_file
 from appliance.recordings.importers.ntu import read_ntu
@@ -46,7 +47,7 @@ def conversions(files: Sequence[File], options: Options) -> list[Conversion]:
         elif path.suffix.lower() in _READERS or (
             file.named and path.name.lower() not in _LABEL_FILES
         ):
-            reader = _READERS.get(path.suffix.lower(), read_table)
+            reader = (_READERS | {".json": read_azure}).get(path.suffix.lower(), read_table)
             found.append(Conversion(path, path.stem, partial(reader, file, options)))
     return found
 

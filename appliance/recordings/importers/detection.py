@@ -3,6 +3,7 @@
 import csv
 import itertools
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -23,7 +24,9 @@ from appliance.recordings.importers.header import (
     Named,
     field_of,
     header_layout,
+    in_space,
     named_columns,
+    with_subheader,
 )
 from appliance.recordings.importers.joints import ORDERS, best_spellings, joint_in, squashed
 from appliance.recordings.importers.layout import JointColumns, Layout, Row
@@ -35,6 +38,7 @@ TITLE_LINES = 50  # that may stand above the header
 MAX_COLUMNS = 5000
 _SAMPLE_CELLS = 60_000
 _LEAST_JOINTS = 5
+_ASIDE = re.compile(r"# |(total|sum|mean|average)s?\W*$", re.IGNORECASE)
 _JOINT_COUNTS = {len(order) for order in ORDERS.values()}
 
 
@@ -82,13 +86,14 @@ def _header(lines: Sequence[list[str]]) -> tuple[int, list[str]]:
         best = max(range(data), key=lambda i: worths[i][1], default=0)
         if data in (0, len(lines)) or worths[best][1] < 0.75 * sum(map(bool, lines[data])):
             return data, []  # a title at most
-    return best + 1, [name.strip() for name in lines[best]]
+    below = lines[best + 1] if best + 1 < len(lines) else []
+    return best + 1, with_subheader([name.strip() for name in lines[best]], below)
 
 
 def _worth(lines: Sequence[str], separator: str) -> tuple[int, int]:
     """How many joints' columns a header then names, or else how many cells are numbers."""
     rows = [_cells(line, separator) for line in lines]
-    headers = (cells for cells in rows if sum(map(is_number, cells[:9])) < 2)
+    headers = (cells for cells in rows if sum(is_number(it.rstrip(",;")) for it in cells[:9]) < 2)
     named = max((_header_worth(cells)[0] for cells in headers), default=0)
     if named >= 3:
         return named, 0
@@ -108,7 +113,7 @@ def _is_data(cells: Sequence[str]) -> bool:
 
 
 def _data_rows(lines: Iterable[str], separator: str, start: int) -> Iterator[Row]:
-    """Less empty rows, notes, units and repeats of the header, none of which has a number."""
+    """Less comments, totals, and what has no number: empty rows, units, the header again."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     for cells in reader:
         if len(cells) > MAX_COLUMNS:
@@ -116,7 +121,7 @@ def _data_rows(lines: Iterable[str], separator: str, start: int) -> Iterator[Row
                 f"line {start + reader.line_num} has over {MAX_COLUMNS} columns; give each frame "
                 "a line of its own"
             )
-        if any(map(starts_as_number, cells)) and not cells[0].startswith("# "):
+        if any(map(starts_as_number, cells)) and not _ASIDE.match(cells[0]):
             yield start + reader.line_num, cells
 
 
@@ -160,7 +165,7 @@ def _numbered_columns(
 def _names_in_cells(names: list[str], rows: list[list[str]], naming: list[int]) -> Layout:
     cells = next((row for row in rows if all(joint_in(row[i]) for i in naming)), rows[0])
     stride = naming[1] - naming[0]
-    best = best_spellings([joint_in(cells[i]) or "lefteye" for i in naming])
+    best = best_spellings([joint_in(cells[i]) for i in naming])
     groups = [(naming[i], range(naming[i] + 1, naming[i] + stride)) for i in best.values()]
     columns = [_beside(names, cells, name, others) for name, others in groups]
     return Layout(names, [*best], columns, {*range(naming[0], naming[-1] + stride)})
@@ -181,12 +186,16 @@ def _row_a_joint(
     others = range(0 if names else column + 1, width)
     columns = _beside(names, rows[0], column, [i for i in others if i != column])
     found = list(dict.fromkeys(squashed(row[column]) for row in rows))
+    spellings: Sequence[str | None]
     if not math.isnan(numbers[0, column]):
         cycles = numbers[: len(rows) // len(found) * len(found), columns.coordinates]
         spellings = order_of(cycles.reshape(-1, len(found), 3), note)
     else:
-        found = [it for it in found if joint_in(it)]
-        spellings = [joint_in(it) or "" for it in found]
+        spellings = [*map(joint_in, found)]
+        if unknown := [it for it in found if it and not joint_in(it)]:
+            note(
+                f"passed over the rows of {', '.join(unknown[:8]):.200}, which name no known joint"
+            )
     best = best_spellings(spellings)
     by_row = {found[position]: index for index, position in enumerate(best.values())}
     understood = {column, *columns.coordinates, columns.confidence or column}
@@ -199,7 +208,8 @@ def _row_a_joint(
 def _beside(names: list[str], cells: list[str], name: int, others: Iterable[int]) -> JointColumns:
     """The columns that go with a cell that names a joint: by the header, or else by their order."""
     others = [i for i in others if i < len(cells)]
-    fields = {field_of(names[i]): i for i in reversed(others) if i < len(names)}
+    named = [i for i in others if i < len(names) and field_of(names[i])]
+    fields = {field_of(names[i]): i for i in reversed([*in_space(names, named), *named])}
     if {*"xyz"} <= fields.keys():
         sure = next((fields[kind] for kind in CONFIDENCES if kind in fields), None)
         return JointColumns([fields[axis] for axis in "xyz"], sure, name)

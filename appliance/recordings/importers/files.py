@@ -33,11 +33,16 @@ class File:
 
     @contextmanager
     def lines(self, encoding: str = "utf-8-sig") -> Iterator[Iterator[str]]:
+        with self.text(encoding) as text:
+            yield _limited(text)
+
+    @contextmanager
+    def text(self, encoding: str) -> Iterator[TextIO]:
         if self.size > MAX_BYTES:
             raise ApplianceError(f"larger than {MAX_BYTES >> 30} GB; split it into shorter files")
         try:
             with io.TextIOWrapper(self.open() or io.BytesIO(), encoding, newline="") as text:
-                yield _limited(text)
+                yield text
         except UnicodeError:
             raise ApplianceError(
                 f"not {encoding.removesuffix('-sig')} text; save it as CSV in UTF-8, or name its "

@@ -1,10 +1,12 @@
 """Tables whose header says which joint each column is of, by name or by number."""
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from appliance.core.errors import ApplianceError
+from appliance.recordings.importers.cells import starts_as_number
 from appliance.recordings.importers.joints import (
     NAME,
     PREFIX,
@@ -22,7 +24,7 @@ CONFIDENCES = (
 )  # fmt: skip
 _PACKED = ""  # in place of an axis: one column holds all three
 _KIND = "|".join(["[xyz]", *CONFIDENCES])
-_SPACE = r"(?:position|pos|camera|world|real|3d|joint|coord|coordinate)*"
+_SPACE = r"(?:position|pos|camera|world|real|3d|joint|coord|coordinate|p){0,4}"
 _LENGTH = r"(?:in)?(?:[cm]?m|(?:milli|centi)?met(?:re|er)s)?"
 _COLUMN = re.compile(
     rf"{PREFIX}(?P<before>{_KIND})??{PREFIX}\d*?(?P<name>{NAME}|\d+){_SPACE}(?P<after>{_KIND})?"
@@ -43,7 +45,28 @@ def named_columns(names: Sequence[str]) -> Named:
             kind = match["after"] or match["before"] or _PACKED
             if kind or not match["name"].isdigit():
                 found[match["name"]][kind].append(column)
+    for kinds in found.values():
+        for kind, columns in kinds.items():
+            kinds[kind] = in_space(names, columns)
     return found
+
+
+def in_space(names: Sequence[str], columns: list[int]) -> list[int]:
+    """Where a file has a joint both in the picture and in space, the latter."""
+    return [i for i in columns if re.search("world|real|camera|3d", names[i].lower())] or columns
+
+
+def with_subheader(names: list[str], below: Sequence[str]) -> list[str]:
+    """Joins a joint's name, repeated or merged over its columns, to the X, Y and Z under it."""
+    if sum(field_of(cell) == "x" for cell in below) < 3 or any(map(starts_as_number, below)):
+        return names
+    joined, joint = [], ""
+    for name, cell in itertools.zip_longest(names, below, fillvalue=""):
+        joint = name or joint
+        joined.append(
+            f"{joint} {cell}" if field_of(cell) or (cell and not name and joint) else name or cell
+        )
+    return joined
 
 
 def field_of(name: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 from appliance.core.skeleton import Joint
@@ -53,7 +54,7 @@ def _spellings() -> dict[str, tuple[str, int]]:
 SPELLINGS = _spellings()
 PREFIX = (
     r"(?:k4abt|nite|xn|nui|kinect|skeleton|skel|body|joints?|type|id|position|pos|pose|world|"
-    r"landmarks?|lm|keypoints?|kp|points?|mixamorig|bip0*1|j|p)*?"
+    r"landmarks?|lm|keypoints?|kp|points?|mixamorig|bip0*1|user|person|j|p){0,5}?"
 )
 NAME = "|".join(sorted(SPELLINGS, key=len, reverse=True))
 _JOINT = re.compile(rf"{PREFIX}({NAME})(?:joint)?")
@@ -93,9 +94,10 @@ def joint_in(cell: str) -> str | None:
     return match[1] if match else None
 
 
-def best_spellings(spellings: list[str]) -> dict[str, int]:
+def best_spellings(spellings: Sequence[str | None]) -> dict[str, int]:
     """For each point that is of use, the position of the name that stands for it."""
-    ranked = sorted(enumerate(spellings), key=lambda it: (-SPELLINGS[it[1]][1], -it[0]))
+    known = ((position, it) for position, it in enumerate(spellings) if it)
+    ranked = sorted(known, key=lambda it: (-SPELLINGS[it[1]][1], -it[0]))
     best = {SPELLINGS[spelling][0]: position for position, spelling in ranked}
     return {point: position for point, position in sorted(best.items()) if point != UNUSED}
 

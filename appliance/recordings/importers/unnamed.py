@@ -90,8 +90,10 @@ def _are_states(cells: Floats) -> bool:
 
 def _misfit(positions: Floats, order: list[str]) -> float:
     """How far, as a mean logarithm, the bones are from a person's, whatever the scale."""
-    positions = positions[np.isfinite(positions).all(axis=(1, 2)) & positions.any(axis=(1, 2))]
-    at = {point: positions[:, index] for point, index in best_spellings(order).items()}
+    kept = best_spellings(order)
+    used = positions[:, [*kept.values()]]
+    positions = positions[np.isfinite(used).all(axis=(1, 2)) & used.any(axis=(1, 2))]
+    at = {point: positions[:, index] for point, index in kept.items()}
     bones = [(at[a] - at[b], metres) for a, b, metres in _BONES if a in at and b in at]
     if not len(positions):
         return math.inf
