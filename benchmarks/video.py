@@ -24,7 +24,7 @@ def tracked(path: Path) -> list[Frame]:
     frames: list[Frame] = []
     while (picture := capture.read()[1]) is not None:
         t = len(frames) / rate
-        frames.append(Frame(t, "video", tracker.track(t, picture)))
+        frames.append(Frame(t, "video", tracker.push(picture, t)))
     return frames
 
 

@@ -44,7 +44,10 @@ class Live:
         finally:
             self.rig.stop()
 
-    def frames(self, until: Callable[[], bool]) -> Iterator[Frame]:
+    def frames(
+        self, until: Callable[[], bool], troubled: Callable[[str, str], object] = lambda *_: None
+    ) -> Iterator[Frame]:
+        """`troubled` is told, again and again, of each camera that has a problem."""
         next_look = 0.0
         while not until():
             self._wakeup.wait(_TICK)
@@ -52,7 +55,9 @@ class Live:
             yield from self.rig.take()
             if (now := time.monotonic()) >= next_look:
                 next_look = now + _TICK
-                self.rig.status()
+                for name, status in self.rig.status().items():
+                    if status["problem"]:
+                        troubled(name, status["problem"])
 
 
 def in_time_order(frames: Iterator[Frame]) -> Iterator[Frame]:

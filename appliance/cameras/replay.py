@@ -11,11 +11,10 @@ from appliance.core.errors import ApplianceError
 from appliance.core.names import suggestion
 from appliance.core.settings import Settings
 from appliance.core.skeleton import Frame
-from appliance.recordings.file import read_frames
+from appliance.recordings.file import Recording, open_recording
 
 EMPTY_INTERVAL = 0.1  # seconds between frames of the empty room that follows the recording
 LOOP_GAP = 2.0  # seconds of it between two rounds, so that the jump back is no movement
-_LOOK_AHEAD = 10.0  # seconds into a recording by which its cameras have shown themselves
 
 
 class ReplaySettings(Settings):
@@ -42,9 +41,10 @@ class ReplayCamera:
         return CameraStatus(self._problem)
 
     def _play(self, sink: FrameSink) -> None:
-        start = time.monotonic()
         try:
-            for frame in self._frames():
+            recording = open_recording(self._settings.file)
+            start = time.monotonic()
+            for frame in self._frames(recording):
                 if self._stopping.wait(start + frame.t - time.monotonic()):
                     return
                 sink(frame)
@@ -53,12 +53,12 @@ class ReplayCamera:
         except OSError as error:
             self._problem = f"{self._settings.file}: {error.strerror}; check the camera's file"
 
-    def _frames(self) -> Iterator[Frame]:
+    def _frames(self, recording: Recording) -> Iterator[Frame]:
         """Endless, from t = 0. Cameras that play one file stay in step."""
-        camera, t = recorded_camera(self._name, self._settings), 0.0
+        camera, t = recorded_camera(self._name, self._settings, recording), 0.0
         while True:
             shift = None
-            for frame in read_frames(self._settings.file):
+            for frame in recording.frames:
                 shift = t - frame.t if shift is None else shift
                 t = frame.t + shift
                 if frame.camera == camera:
@@ -69,18 +69,13 @@ class ReplayCamera:
                 t += EMPTY_INTERVAL
 
 
-def recorded_camera(name: str, settings: ReplaySettings) -> str:
+def recorded_camera(name: str, settings: ReplaySettings, recording: Recording) -> str:
     """Which of the recording's cameras to play. Raises ApplianceError if that is unclear."""
-    wanted = settings.camera or name
-    first_seen: dict[str, float] = {}
-    for frame in read_frames(settings.file):
-        if frame.camera == wanted:
-            return wanted
-        first_seen.setdefault(frame.camera, frame.t)
-        if not settings.camera and frame.t > min(first_seen.values()) + _LOOK_AHEAD:
-            break
-    if settings.camera is None and len(first_seen) == 1:
-        return next(iter(first_seen))
+    wanted, cameras = settings.camera or name, recording.cameras
+    if wanted in cameras:
+        return wanted
+    if settings.camera is None and len(cameras) == 1:
+        return next(iter(cameras))
     raise ApplianceError(
-        f'{settings.file} has no camera "{wanted}"; set camera ({suggestion(wanted, first_seen)})'
+        f'{settings.file} has no camera "{wanted}"; set camera ({suggestion(wanted, cameras)})'
     )

@@ -14,13 +14,15 @@ from typing import Any
 from appliance.cameras.base import Camera
 from appliance.cameras.kinect import KinectCamera
 from appliance.cameras.mqtt import MqttCamera
+from appliance.cameras.realsense import RealSenseCamera
 from appliance.cameras.replay import ReplayCamera
 from appliance.cameras.settings import CameraSettings
-from appliance.cameras.simulated import Scene, SimulatedCamera
+from appliance.cameras.simulated import SimulatedCamera
 from appliance.cameras.video import VideoCamera
 from appliance.core.inbox import Inbox
 from appliance.core.skeleton import Frame
 from appliance.fusion.clock import SenderClock
+from appliance.simulation.scene import Scene
 
 log = logging.getLogger(__name__)
 
@@ -116,9 +118,9 @@ class Rig:
                 return False
         return bool(self._slots)
 
-    def starting(self) -> bool:
-        """Whether some camera has yet to show if it works."""
-        return any(slot.camera.status().starting for slot in self._slots.values())
+    def starting(self) -> list[str]:
+        """The cameras that have yet to show whether they work."""
+        return [name for name, slot in self._slots.items() if slot.camera.status().starting]
 
     def status(self) -> dict[str, dict[str, Any]]:
         """Plain data for each camera. Changes are logged."""
@@ -150,6 +152,8 @@ class Rig:
         match settings.source:
             case "kinect":
                 return KinectCamera(name, settings)
+            case "realsense":
+                return RealSenseCamera(name, settings)
             case "video":
                 return VideoCamera(name, settings)
             case "mqtt":
@@ -158,4 +162,4 @@ class Rig:
                 return ReplayCamera(name, settings)
             case "simulated":
                 assert self.scene
-                return SimulatedCamera(name, self.scene, settings.angle)
+                return SimulatedCamera(name, self.scene, settings.angle, settings.people)

@@ -7,6 +7,8 @@ from pydantic import BeforeValidator, Field, SecretStr, model_validator
 
 from appliance.core.settings import Settings
 
+NARROWEST, FIELD_OF_VIEW, WIDEST = 20, 65, 150  # degrees, along a picture's longer side
+
 
 def _webcam(device: object) -> int | str:
     name = str(device).strip()
@@ -26,7 +28,7 @@ class VideoSettings(Settings):
     url: SecretStr | None = None  # it may hold a password
     loop: bool = False
     mirrored: bool = False  # the picture is as in a mirror
-    field_of_view: Annotated[float, Field(ge=20, le=150)] = 65  # degrees, along the longer side
+    field_of_view: Annotated[float, Field(ge=NARROWEST, le=WIDEST)] = FIELD_OF_VIEW
 
     @model_validator(mode="after")
     def _one_input(self) -> Self:

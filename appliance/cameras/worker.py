@@ -12,11 +12,11 @@ from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import IO
 
 from appliance.cameras.base import CameraStatus, FrameSink
-from appliance.core.skeleton import Body, Frame
+from appliance.core.skeleton import Body, Frame, Plane
 
 STOP_SECONDS = 2.0  # for a worker to close its device
-_FIRST_FRAME_SECONDS = 300.0  # the first run may have to download the pose weights
-_SILENCE_SECONDS = 10.0
+_WORD_SECONDS = 30.0  # between two words from a worker that has no frames to send
+_SILENCE_SECONDS = 10.0  # after a frame
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.5, 8.0  # before a worker is started again
 _SETTLED_SECONDS = 30.0  # a worker that lived this long did not die of what killed the last
 
@@ -25,11 +25,24 @@ _SETTLED_SECONDS = 30.0  # a worker that lived this long did not die of what kil
 class Shot:
     t: float
     bodies: tuple[Body, ...]
-    dropped: int = 0  # images skipped since the last shot
+    floor: Plane | None = None
+    skipped: int = 0  # images since the last shot
 
 
-# Runs in the worker, so it must pickle. A str says why there are no shots yet.
+class Starting(str):
+    """A reason for having no shots that will pass by itself."""
+
+
+# Runs in the worker, so it must pickle. A str says why there are no shots just now.
 Job = Callable[[], Generator[Shot | str]]
+
+
+def not_installed(error: ModuleNotFoundError) -> str:
+    extra = "vision,realsense" if error.name == "pyrealsense2" else "vision"
+    return (
+        f"{error.name} is not installed; run scripts/install again, or in the checkout: "
+        f'pip install ".[{extra}]"'
+    )
 
 
 class WorkerCamera:
@@ -39,7 +52,7 @@ class WorkerCamera:
         self._name = name
         self._job = job
         self._silence = silence
-        self._status = CameraStatus()
+        self._status = CameraStatus("starting; wait a moment", starting=True)
         self._deadline = 0.0
         self._stopping = threading.Event()
         self._supervisor: threading.Thread | None = None
@@ -70,9 +83,8 @@ class WorkerCamera:
             if self._stopping.is_set():
                 return
             problem = f"its worker {ending}; starting another" if ending else self._status.problem
-            self._status = replace(
-                self._status, problem=problem, restarts=self._status.restarts + 1
-            )
+            restarts = self._status.restarts + 1
+            self._status = replace(self._status, problem=problem, restarts=restarts, starting=False)
             if time.monotonic() - started > _SETTLED_SECONDS:
                 pause = _SHORTEST_PAUSE
             if self._stopping.wait(pause):
@@ -87,7 +99,7 @@ class WorkerCamera:
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # more would only spin
         with Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment) as child:
             assert child.stdin and child.stdout
-            self._deadline = time.monotonic() + _FIRST_FRAME_SECONDS
+            self._deadline = time.monotonic() + _WORD_SECONDS
             reader = threading.Thread(target=self._read, args=(child.stdout, sink), daemon=True)
             reader.start()
             with suppress(OSError), child.stdin:  # closing it tells the worker to end
@@ -110,11 +122,15 @@ class WorkerCamera:
         with suppress(EOFError, pickle.UnpicklingError):
             while True:
                 message: Shot | str = pickle.load(messages)
-                if isinstance(message, str):
-                    self._deadline = time.monotonic() + _FIRST_FRAME_SECONDS
-                    self._status = replace(self._status, problem=message)
-                    continue
-                self._deadline = time.monotonic() + self._silence
                 status = self._status
-                self._status = CameraStatus(None, status.restarts, status.dropped + message.dropped)
-                sink(Frame(message.t, self._name, message.bodies))
+                if isinstance(message, Shot):
+                    self._deadline = time.monotonic() + self._silence
+                    skipped = status.skipped + message.skipped
+                    self._status = CameraStatus(restarts=status.restarts, skipped=skipped)
+                    sink(Frame(message.t, self._name, message.bodies, message.floor))
+                    continue
+                self._deadline = time.monotonic() + _WORD_SECONDS
+                starting = isinstance(message, Starting)
+                # While it tries again, the last real problem says more than "wait a moment".
+                if not starting or status.starting or not status.problem:
+                    self._status = replace(status, problem=str(message), starting=starting)

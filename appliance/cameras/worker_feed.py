@@ -1,23 +1,26 @@
-"""Between a device and a tracker that may be slower: images are dropped rather than queued."""
+"""Between a device and a tracker that may be slower: images are skipped rather than queued."""
 
 import threading
 import time
-from collections.abc import Callable, Generator
-from typing import Any, Protocol
+from collections.abc import Callable, Generator, Iterable
+from typing import Protocol
 
-from numpy.typing import NDArray
-
+from appliance.cameras.sight import Image, Sight
 from appliance.cameras.worker import Shot
 from appliance.core.errors import ApplianceError
-from appliance.core.skeleton import Body
+from appliance.core.skeleton import Body, Plane
 
-Image = NDArray[Any]
+Images = Iterable[tuple[float, Image]]  # each with its seconds from the first
 
 _EMPTY_ROOM_INTERVAL = 0.09  # every third image of 30 a second is enough to see someone come in
+_AFTER_THE_END_INTERVAL = 0.1
 
 
 class Tracker(Protocol):
-    def track(self, t: float, image: Image) -> tuple[Body, ...]: ...
+    @property
+    def floor(self) -> Plane | None: ...
+
+    def push(self, image: Image, t: float, /) -> tuple[Body, ...]: ...
 
 
 class Feed:
@@ -28,31 +31,52 @@ class Feed:
         self._silence = silence
         self._silence_problem = silence_problem
         self._changed = threading.Condition()
-        self._newest: tuple[float, Image] | None = None
+        self._newest: tuple[float, Image | None] | None = None
         self._error: Exception | None = None
-        self._dropped = 0
+        self._skipped = 0
         self._resting_until = 0.0
 
-    def offer(self, make_image: Callable[[], Image]) -> None:
+    def offer(self, make_image: Callable[[], Image | None]) -> None:
         """Never waits for the tracker. The image is made only if it is wanted."""
         if (t := time.monotonic()) < self._resting_until:
             return
         image = make_image()
         with self._changed:
-            self._dropped += self._newest is not None
+            self._skipped += self._newest is not None
             self._newest = t, image
             self._changed.notify()
 
-    def shots(self, read_device: Callable[[], None], tracker: Tracker) -> Generator[Shot]:
+    def play(self, recording: Callable[[], Images], loop: bool) -> None:
+        """Offers a recording's images at their own pace. After the last, the room is empty."""
+        again = True
+        while again:
+            start, again = time.monotonic(), False
+            for t, image in recording():
+                if self.closed:
+                    return
+                time.sleep(max(start + t - time.monotonic(), 0))
+                start = max(start, time.monotonic() - t - _EMPTY_ROOM_INTERVAL)  # no rush if late
+                self.offer(lambda: image)  # noqa: B023 (it is called at once)
+                again = loop
+        while not self.closed:
+            time.sleep(_AFTER_THE_END_INTERVAL)
+            self.offer(lambda: None)
+
+    def shots(
+        self, read_device: Callable[[], None], tracker: Tracker, sight: Sight
+    ) -> Generator[Shot | str]:
         """`read_device` offers images until the feed is closed, and then closes the device."""
         reader = threading.Thread(target=self._read, args=(read_device,), daemon=True)
         reader.start()
         try:
             while True:
-                t, image, dropped = self._take()
-                bodies = tracker.track(t, image)
+                t, image, skipped = self._take()
+                if image is None:
+                    yield Shot(t, ())
+                    continue
+                bodies = tracker.push(image, t)
                 self._resting_until = 0 if bodies else t + _EMPTY_ROOM_INTERVAL
-                yield Shot(t, bodies, dropped)
+                yield sight.doubt(t, image, bool(bodies)) or Shot(t, bodies, tracker.floor, skipped)
         finally:
             self.closed = True
             reader.join(1)
@@ -65,11 +89,11 @@ class Feed:
                 self._error = error
                 self._changed.notify()
 
-    def _take(self) -> tuple[float, Image, int]:
+    def _take(self) -> tuple[float, Image | None, int]:
         with self._changed:
             self._changed.wait_for(lambda: self._newest or self._error, self._silence)
             if self._newest is None:
                 raise self._error or ApplianceError(self._silence_problem)
-            taken = *self._newest, self._dropped
-            self._newest, self._dropped = None, 0
+            taken = *self._newest, self._skipped
+            self._newest, self._skipped = None, 0
             return taken

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import BinaryIO
 
-from appliance.cameras.worker import STOP_SECONDS, Job, Shot
+from appliance.cameras.worker import STOP_SECONDS, Job, Shot, not_installed
 from appliance.core.errors import ApplianceError
 
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 1.0, 30.0  # between looks for a camera that is not there
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 1.0, 15.0  # between looks for a camera that is not there
 
 
 def main() -> None:
@@ -33,7 +33,7 @@ def main() -> None:
         threading.Thread(target=_end_with_parent, args=(orders, stopping), daemon=True).start()
         _run(job, send, stopping)
     except ModuleNotFoundError as error:
-        send(f'{error.name} is not installed; in the checkout, run: pip install ".[vision]"')
+        send(not_installed(error))
     except Exception as error:
         send(f"its worker failed with {error!r}; starting another")
     finally:
@@ -42,8 +42,8 @@ def main() -> None:
 
 def _run(job: Job, send: Callable[[Shot | str], None], stopping: threading.Event) -> None:
     """Waits here for a missing camera, which is cheap. After a loss, a new process starts clean."""
-    delivered = False
-    while not delivered and not stopping.is_set():
+    delivered, threads = False, threading.active_count()
+    while not stopping.is_set():
         started = time.monotonic()
         try:
             with closing(job()) as messages:
@@ -55,8 +55,10 @@ def _run(job: Job, send: Callable[[Shot | str], None], stopping: threading.Event
             return
         except ApplianceError as error:
             send(str(error))
-        if not delivered:
-            stopping.wait(min(_SHORTEST_PAUSE + time.monotonic() - started, _LONGEST_PAUSE))
+        # A thread that hangs in a driver keeps the device until this process ends.
+        if delivered or threading.active_count() > threads:
+            return
+        stopping.wait(min(_SHORTEST_PAUSE + time.monotonic() - started, _LONGEST_PAUSE))
 
 
 def _end_with_parent(orders: BinaryIO, stopping: threading.Event) -> None:

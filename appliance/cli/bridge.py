@@ -16,6 +16,7 @@ def command(cameras: tuple[str, ...], config_path: Path) -> None:
     of the same names, with source = "mqtt".
     """
     from appliance.cameras.live import Live, chosen
+    from appliance.cameras.mqtt import encode_problem
     from appliance.config.file import load_without_model
     from appliance.daemon.logs import logging_to_stderr
     from appliance.daemon.signals import STOP, Signal
@@ -33,6 +34,10 @@ def command(cameras: tuple[str, ...], config_path: Path) -> None:
     broker = MqttClient(config.mqtt, lambda message: None)
     for name in local:
         click.echo(f"Sending {name} to {topics.frames(name)}. Ctrl-C stops.", err=True)
+
+    def troubled(camera: str, problem: str) -> None:
+        broker.send(topics.frames(camera), encode_problem(problem))
+
     with logging_to_stderr(), broker, live.running():
-        for frame in live.frames(until=stop.came):
+        for frame in live.frames(stop.came, troubled):
             broker.send(topics.frames(frame.camera), encode(frame))

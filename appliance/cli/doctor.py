@@ -38,7 +38,7 @@ def _become_the_service(folder: Path) -> None:
 
     if not os.access(folder, os.R_OK):
         raise click.ClickException(f"cannot read {folder}; run it with sudo, or give --config")
-    os.environ.setdefault("STATE_DIRECTORY", f"/var/lib/{folder.name}")
+    os.environ.setdefault("CACHE_DIRECTORY", f"/var/cache/{folder.name}")
     if os.geteuid() == 0:
         user = pwd.getpwuid(folder.stat().st_uid)
         os.initgroups(user.pw_name, user.pw_gid)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import ExitStack
 
 from appliance.cameras.live import Live, chosen, in_time_order
@@ -13,7 +13,7 @@ from appliance.mqtt.client import MqttClient
 from appliance.mqtt.connection import check_login
 from appliance.mqtt.topics import Topics
 
-FIRST_FRAME_SECONDS = 20.0  # a Kinect and the pose network take a few to start
+FIRST_FRAME_SECONDS = 20.0  # and longer for a camera that is still starting
 
 
 def capture(
@@ -22,7 +22,7 @@ def capture(
     cameras: Collection[str] = (),
     stop: Callable[[], bool] = lambda: False,
     started: Callable[[], None] = lambda: None,
-) -> Iterator[Frame]:
+) -> Generator[Frame]:
     """Live frames in time order, from t = 0. `started` is called at the first, and the
     seconds count from there. Touches no device."""
     live = Live(chosen(config.cameras, cameras))
@@ -30,7 +30,8 @@ def capture(
     deadline = time.monotonic() + FIRST_FRAME_SECONDS
 
     def over() -> bool:
-        return stop() or time.monotonic() >= deadline
+        starting = first is None and live.rig.starting()
+        return stop() or (time.monotonic() >= deadline and not starting)
 
     def timed() -> Iterator[Frame]:
         nonlocal first, deadline

@@ -5,24 +5,33 @@ import os
 import shutil
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from appliance.cameras.kinect_usb import UsbKinect, list_kinects
 from appliance.cameras.rig import SILENT, Rig
-from appliance.cameras.settings import CameraSettings
+from appliance.cameras.usb import (
+    KINECTS_A_BUS,
+    MORE_BUSES,
+    UsbDevice,
+    UsbKinect,
+    list_kinects,
+    list_realsenses,
+)
+from appliance.cameras.worker import not_installed
 from appliance.config.file import Config, load, load_without_model
 from appliance.core.errors import ApplianceError
-from appliance.daemon.state import StateFolder
+from appliance.daemon.state import in_use
 from appliance.devices.arduino.ports import PortFinder, check_firmware, open_port
 from appliance.devices.arduino.protocol import VERSION
 from appliance.mqtt.connection import Connection, Message, check_login
 from appliance.mqtt.topics import Topics
 
-CAMERA_START_S = 20.0  # a camera's worker has a pose network to load
+CAMERA_START_S = 20.0  # and longer for a camera that is still starting
+SLOW_START_S = 5.0
 LOW_DISK = 50_000_000
 
 
@@ -35,6 +44,7 @@ class Finding:
 
 def examine(path: Path) -> Iterator[Finding]:
     yield from check_kinects(list_kinects())  # first: their serial numbers help to mend a config
+    yield from check_realsenses(list_realsenses())
     try:
         loaded = load(path)
         config = loaded.config
@@ -48,33 +58,42 @@ def examine(path: Path) -> Iterator[Finding]:
             return
     yield _check_state_folder(config.state_folder)
     yield _check_broker(config)
-    if _daemon_runs(config.state_folder):
+    if in_use(config.state_folder):
         yield from _ask_daemon(config)
     else:
         yield Finding("note", "daemon", "not running; `sudo systemctl start gesture-appliance`")
         yield from (_check_board(name, board.port) for name, board in config.boards.items())
-        yield from _check_cameras(config.cameras)
+        yield from _check_cameras(config)
 
 
 def check_kinects(kinects: Sequence[UsbKinect]) -> Iterator[Finding]:
     for kinect in kinects:
-        subject = f"Kinect on USB {kinect.port}"
-        if os.access(kinect.node, os.R_OK | os.W_OK):
-            yield Finding("ok", subject, kinect.setting)
+        subject = f"Kinect {kinect.model} on USB bus {kinect.bus}, port {kinect.port}"
+        if lock := kinect.lock():
+            yield Finding("FAIL", subject, f"{kinect.setting}: {lock}")
         else:
-            remedy = "install the udev rules (scripts/install does) and join the group plugdev"
-            yield Finding(
-                "FAIL", subject, f"{kinect.setting}: no access to {kinect.node}; {remedy}"
-            )
-    for controller in sorted({kinect.controller for kinect in kinects}):
-        ports = [kinect.port for kinect in kinects if kinect.controller == controller]
-        if len(ports) > 1:
-            yield Finding(
-                "note",
-                f"Kinects on USB {', '.join(ports)}",
-                f"they share the controller {controller}, and may starve each other; if their "
-                "rates are low, try other sockets, or add a USB card or a second computer",
-            )
+            yield Finding("ok", subject, kinect.setting)
+        if kinect.weakness:
+            yield Finding("note", subject, kinect.weakness)
+    for bus, count in sorted(Counter(kinect.bus for kinect in kinects).items()):
+        if count > KINECTS_A_BUS:
+            cause = f"it has {count} Kinects and carries two, so a third gets no frames"
+            yield Finding("FAIL", f"USB bus {bus}", f"{cause}; {MORE_BUSES}")
+
+
+def check_realsenses(devices: Sequence[UsbDevice]) -> Iterator[Finding]:
+    if not devices:
+        return
+    for device in devices:
+        if lock := device.lock():
+            yield Finding("FAIL", f"RealSense on USB port {device.port}", lock)
+    try:
+        # The serial number in sysfs is not the one by which the library knows a camera.
+        from appliance.cameras.realsense_capture import plugged
+
+        yield from (Finding("ok", "RealSense", f'serial = "{serial}"') for serial in plugged())
+    except ModuleNotFoundError as error:
+        yield Finding("note", "RealSense", not_installed(error))
 
 
 def _check_state_folder(folder: Path) -> Finding:
@@ -105,38 +124,32 @@ def _check_board(name: str, pattern: str) -> Finding:
     return Finding("ok", f"board {name}", f"firmware version {VERSION}, at {port.port}")
 
 
-def _check_cameras(cameras: Mapping[str, CameraSettings]) -> Iterator[Finding]:
-    if not cameras:
+def _check_cameras(config: Config) -> Iterator[Finding]:
+    if not config.cameras:
         yield Finding("FAIL", "cameras", "there is none; add a [cameras.NAME] table")
-    local = {name: camera for name, camera in cameras.items() if camera.source != "mqtt"}
-    for name in sorted(cameras.keys() - local):
+    local = {name: camera for name, camera in config.cameras.items() if camera.source != "mqtt"}
+    for name in sorted(config.cameras.keys() - local):
         yield Finding("note", f"camera {name}", "it sends through the broker; start the daemon")
-    rig = Rig(threading.Event())
+    rig, started, told = Rig(threading.Event()), time.monotonic(), False
     rig.configure(local)()
     try:
-        deadline = time.monotonic() + CAMERA_START_S
         while True:
             time.sleep(0.5)
+            if in_use(config.state_folder):
+                yield Finding("note", "cameras", "left to the daemon, which has just started")
+                return
             rig.take()
-            status = rig.status()
+            status, waited = rig.status(), time.monotonic() - started
             answered = (s["rate"] or s["problem"] not in (None, SILENT) for s in status.values())
-            if time.monotonic() > deadline or all(answered):
+            if not (starting := rig.starting()) and (waited > CAMERA_START_S or all(answered)):
                 break
+            if starting and waited > SLOW_START_S and not told:
+                told = True
+                for name in starting:
+                    yield Finding("note", f"camera {name}", status[name]["problem"])
     finally:
         rig.stop()
     yield from _reported("camera", status)
-
-
-def _daemon_runs(folder: Path) -> bool:
-    if not os.access(folder, os.R_OK):
-        return False
-    state = StateFolder(folder)
-    try:
-        state.start()
-    except ApplianceError:
-        return True
-    state.stop()
-    return False
 
 
 def _ask_daemon(config: Config) -> Iterator[Finding]:

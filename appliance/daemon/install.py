@@ -11,7 +11,7 @@ import click
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from appliance.cameras.kinect_usb import UsbKinect, list_kinects
+from appliance.cameras.usb import UsbKinect, list_kinects
 from appliance.config import file as config
 from appliance.config.web import WebSettings
 from appliance.core.errors import ApplianceError

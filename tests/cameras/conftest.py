@@ -19,3 +19,10 @@ def clip(data):
 @pytest.fixture(scope="session")
 def office():
     return Room()
+
+
+@pytest.fixture(scope="session")
+def swiping(clip, office):
+    """Raw depth images of a real person who stands, and then swipes to the left."""
+    images = clip("a1_s2_t1")
+    return [office.raw(image) for image in [images[0]] * 20 + [*images]]

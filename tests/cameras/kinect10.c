@@ -3,6 +3,9 @@
  * KINECT_SENSORS    how many are plugged in (1)
  * KINECT_FAIL       "Function:code" makes that function return that hexadecimal code
  * KINECT_UNPLUG_AT  the frame after which the sensor is gone
+ * KINECT_NOBODY     1 for an empty room, whose floor has not been found
+ * KINECT_DEPTH      every pixel's millimetres (4095, too far); 0 is too near, 8191 unknown
+ * KINECT_FROZEN     1 for the same depth image again and again
  */
 #include <stddef.h>
 #include <stdint.h>
@@ -49,6 +52,18 @@ typedef struct {
 
 _Static_assert(sizeof(Skeleton) == 436 && sizeof(Frame) == 2664, "the documented sizes");
 
+typedef struct { int32_t pitch, size; void *bits; } LockedRect;
+typedef struct { void **table; uint16_t pixels[240 * 320]; } Texture;
+
+typedef struct {
+    int64_t milliseconds;
+    uint32_t number;
+    int32_t type, resolution;
+    Texture *texture;
+    uint32_t flags;
+    int32_t view[3];
+} ImageFrame;
+
 typedef struct {
     void **table;
     int index, initialised, tracking, seated, calls, number;
@@ -74,7 +89,7 @@ static uint32_t CALL release(Sensor *sensor) {
 }
 
 static Result CALL initialize(Sensor *sensor, uint32_t flags) {
-    if (flags != 0x8) return E_INVALID_ARGUMENT; /* skeletons, and above all no colour */
+    if (flags != 0x9) return E_INVALID_ARGUMENT; /* depth and skeletons; above all no colour */
     if (failure("Initialize")) return failure("Initialize");
     sensor->initialised = 1;
     running++;
@@ -109,6 +124,8 @@ static Result CALL next_frame(Sensor *sensor, uint32_t wait, Frame *frame) {
     sensor->number += sensor->number % 10 == 9 ? 2 : 1;
     frame->number = sensor->number;
     frame->milliseconds = 5000000000LL + 33 * sensor->number;
+    if (setting("KINECT_NOBODY", 0)) return S_OK;
+    frame->floor = (Vector4){0, 1, 0, 1.5f};
     frame->skeletons[0] = (Skeleton){.tracking = 1, .id = 99}; /* a position only */
     for (int person = 0; person < 2; person++) {
         Skeleton *skeleton = &frame->skeletons[2 + 3 * person];
@@ -123,12 +140,50 @@ static Result CALL next_frame(Sensor *sensor, uint32_t wait, Frame *frame) {
     return S_OK;
 }
 
+static Result CALL lock(Texture *texture, uint32_t level, LockedRect *locked, void *part, uint32_t flags) {
+    if (level || part || flags) return E_INVALID_ARGUMENT;
+    *locked = (LockedRect){640, sizeof texture->pixels, texture->pixels};
+    references++;
+    return S_OK;
+}
+
+static Result CALL unlock(Texture *texture, uint32_t level) { return --references < 0; }
+
+static void *texture_table[8] = {[5] = lock, [7] = unlock};
+static Texture depth = {texture_table};
+
+static Result CALL open_stream(Sensor *sensor, int type, int resolution, uint32_t flags, uint32_t buffers,
+                               void *event, void **stream) {
+    if (!sensor->initialised) return E_NOT_READY;
+    if (type || resolution != 1 || flags != 0x40000 || buffers > 4 || event) return E_INVALID_ARGUMENT;
+    *stream = &depth;
+    return S_OK;
+}
+
+/* An image comes with two skeleton frames of three. */
+static Result CALL next_image(Sensor *sensor, void *stream, uint32_t wait, ImageFrame *frame) {
+    if (stream != &depth) return E_INVALID_ARGUMENT;
+    if (sensor->number % 3 == 0) return E_NO_FRAME;
+    uint16_t everywhere = setting("KINECT_DEPTH", 4095) << 3;
+    for (int pixel = 0; pixel < 240 * 320; pixel++) depth.pixels[pixel] = everywhere;
+    if (!setting("KINECT_FROZEN", 0)) depth.pixels[0] = (1000 + sensor->number % 1000) << 3;
+    *frame = (ImageFrame){.texture = &depth};
+    references++;
+    return S_OK;
+}
+
+static Result CALL release_image(Sensor *sensor, void *stream, ImageFrame *frame) {
+    references -= frame->texture == &depth;
+    return S_OK;
+}
+
 static const wchar_t *CALL connection_id(Sensor *sensor) {
     return sensor->index ? L"USB\\VID_045E&PID_02C2\\5&b&0&2" : L"USB\\VID_045E&PID_02C2\\5&a&0&1";
 }
 
 static void *table[34] = {
-    [2] = release, [3] = initialize, [4] = shut_down, [16] = enable_tracking,
+    [2] = release, [3] = initialize, [4] = shut_down,
+    [6] = open_stream, [9] = next_image, [10] = release_image, [16] = enable_tracking,
     [19] = next_frame, [23] = connection_id, [26] = status,
 };
 

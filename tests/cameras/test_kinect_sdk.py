@@ -12,6 +12,7 @@ import pytest
 
 from appliance.cameras.kinect import KinectSettings
 from appliance.cameras.kinect_sdk import shots
+from appliance.cameras.sight import FROZEN, NO_DEPTH, SETTLING
 from appliance.core.errors import ApplianceError
 from appliance.core.skeleton import INFERRED, NOT_TRACKED, TRACKED, Joint
 
@@ -44,10 +45,29 @@ def read(library):
 def test_frames_are_decoded_and_time_outs_are_not(read):
     first, *_, last = taken = read(11)
     assert (first.t, last.t) == (5_000_000.033, 5_000_000.396)
-    assert sum(shot.dropped for shot in taken) == 1
+    assert sum(shot.skipped for shot in taken) == 1
+    assert first.floor == (0, 1, 0, 1.5)
     assert [body.id for body in first.bodies] == [1, 2]
     np.testing.assert_array_equal(first.bodies[1].joints, [[1, j / 16, 2.5] for j in range(20)])
     assert first.bodies[0].state.tolist() == [TRACKED] * 7 + [INFERRED] + [TRACKED] * 12
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "problem"),
+    [("DEPTH", "0", NO_DEPTH), ("DEPTH", "8191", NO_DEPTH), ("FROZEN", "1", FROZEN)],
+)
+def test_a_covered_or_frozen_sensor_gives_no_shots(read, monkeypatch, name, value, problem):
+    monkeypatch.setenv("KINECT_NOBODY", "1")
+    monkeypatch.setenv(f"KINECT_{name}", value)
+    taken = read(65)
+    assert set(taken) <= {SETTLING, problem}
+    assert taken[-1] == problem
+
+
+def test_a_large_empty_room_is_nobody_once_someone_could_have_been_found(read, monkeypatch):
+    monkeypatch.setenv("KINECT_NOBODY", "1")
+    first, *_, last = read(50)
+    assert (first, last.bodies, last.floor) == (SETTLING, (), None)
 
 
 def test_seated_mode_leaves_the_legs_untracked(read):

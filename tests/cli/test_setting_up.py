@@ -11,11 +11,11 @@ import pytest
 import tomlkit
 from click.testing import CliRunner
 
-from appliance.cameras.kinect_usb import UsbKinect
+from appliance.cameras.usb import UsbDevice, UsbKinect
 from appliance.cli import cli
 from appliance.config import file as config
 from appliance.core.resources import BUNDLED
-from appliance.daemon.doctor import check_kinects
+from appliance.daemon.doctor import check_kinects, check_realsenses
 from appliance.daemon.install import first_config, set_broker
 from appliance.devices.arduino.firmware import HARDWARE
 from appliance.devices.arduino.ports import open_port
@@ -31,8 +31,8 @@ def run(*command):
     return subprocess.run(command, capture_output=True, text=True)
 
 
-def kinect(number, controller="one"):
-    return UsbKinect(f"A{number}" if number else None, f"1-{number}", controller, 999, number)
+def kinect(number, bus=901, model=1414):
+    return UsbKinect(f"1-{number}", bus, number, f"A{number}" if number else None, model)
 
 
 def test_the_unit_is_sound(tmp_path):
@@ -146,8 +146,17 @@ def test_doctor_gives_a_remedy_for_each_failure(virtual, tmp_path):
     assert "wrong" not in said
 
 
-def test_doctor_sees_kinects_that_share_a_controller_or_are_locked():
-    findings = list(check_kinects([kinect(1), kinect(2, "other"), kinect(3)]))
-    assert [finding.verdict for finding in findings] == ["FAIL", "FAIL", "FAIL", "note"]
-    assert 'serial = "A1"' in findings[0].text
-    assert findings[-1].subject == "Kinects on USB 1-1, 1-3"
+def test_doctor_names_each_kinect_s_model_and_lock_and_an_overfull_bus():
+    two = [kinect(1), kinect(2, model=1473), kinect(3, bus=902)]
+    locked, _, weak, _ = check_kinects(two)
+    assert (locked.verdict, weak.verdict) == ("FAIL", "note")
+    assert 'serial = "A1": no permission' in locked.text
+    assert "1473" in weak.subject
+    assert "audio firmware" in weak.text
+    *_, full = check_kinects([*two, kinect(4)])
+    assert (full.verdict, full.subject) == ("FAIL", "USB bus 901")
+    assert "no frames; move one to a USB controller of its own (a PCIe" in full.text
+
+
+def test_doctor_sees_a_realsense_that_is_locked():
+    assert "udev rules" in next(check_realsenses([UsbDevice("2-1", 902, 3)])).text

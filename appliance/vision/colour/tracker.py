@@ -18,18 +18,20 @@ from appliance.vision.colour.body import (
     SHOULDERS,
     sdk_body,
 )
-from appliance.vision.colour.detector import PersonDetector
+from appliance.vision.colour.detector import PersonDetector, squares
 from appliance.vision.colour.network import Crop, LandmarkNetwork, Landmarks, Picture
 from appliance.vision.steadying import Steadier
 
 _LONGEST_SIDE = 960  # pixels; the networks see 256 of them
 _LEAST_PRESENCE = _LEAST_VISIBILITY = 0.5
+_CLOSE_LOOK = 1.2  # times a person's crop
 _NEAREST, _FARTHEST = 0.5, 7.0  # metres; what looks smaller is a pattern or a photograph
 _TRUNK = [HEAD, *SHOULDERS, *HIPS]
 _UPPER_BODY = [HEAD, *LIMBS[:2].flat]
 _DOUBTED_LEAN = 0.7  # a lean towards the camera is mostly the network's fancy
 # Seconds.
-_DETECT_INTERVAL = 0.3
+_SEARCH_INTERVAL = 0.09  # between looks for newcomers, each at another square of the picture
+_RECHECK_INTERVAL = 1.0
 _UNDETECTED_LIMIT = 10.0  # the landmark network can cling to a coat; the detector lets go
 _SMOOTHING = np.array([0.5, 0.06])  # of the guessed distance, and of each part's depth from it
 
@@ -38,8 +40,8 @@ _SMOOTHING = np.array([0.5, 0.06])  # of the guessed distance, and of each part'
 class _Person:
     id: int
     crop: Crop
-    detected: float
-    confirmed: bool = False  # by a second detection
+    detected: float = -math.inf
+    checked: float = -math.inf
     t: float = -math.inf
     distance: float = 0.0
     relief: Floats = field(default_factory=lambda: np.zeros(len(FROM_LANDMARKS)))
@@ -47,26 +49,29 @@ class _Person:
 
 
 class VideoTracker:
+    floor = None  # a colour picture does not show it
+
     def __init__(self, weights: Path, field_of_view: float, mirrored: bool = False) -> None:
         self._detector, self._network = PersonDetector(weights), LandmarkNetwork(weights)
         self._half_width = math.tan(math.radians(field_of_view) / 2)
         self._mirrored = mirrored
         self._people: list[_Person] = []
         self._ids = itertools.count(1)
-        self._next_detection = -math.inf
+        self._searches = itertools.count()
+        self._next_search = -math.inf
 
-    def track(self, t: float, image: Picture) -> tuple[Body, ...]:
+    def push(self, image: Picture, t: float) -> tuple[Body, ...]:
         """`image` is BGR, as OpenCV delivers it."""
         picture = self._prepared(image)
         known, self._people, bodies = self._people, [], []
         for person in known + self._newcomers(t, picture, known):
             marks = self._network.locate(picture, person.crop)
             person.crop = marks.next_crop
-            believed = marks.presence > _LEAST_PRESENCE and t - person.detected < _UNDETECTED_LIMIT
-            if believed and not any(_same(person.crop, other.crop) for other in self._people):
+            doubled = any(_same(person.crop, other.crop) for other in self._people)
+            if marks.presence > _LEAST_PRESENCE and not doubled and self._holds(person, t, picture):
                 self._people.append(person)
                 body = self._body(person, t, marks, picture)
-                if person.confirmed and person.distance < _FARTHEST:
+                if person.distance < _FARTHEST:
                     bodies.append(body)
         return tuple(bodies)
 
@@ -76,16 +81,26 @@ class VideoTracker:
         return cv2.cvtColor(cv2.flip(image, 1) if self._mirrored else image, cv2.COLOR_BGR2RGB)
 
     def _newcomers(self, t: float, picture: Picture, known: list[_Person]) -> list[_Person]:
-        if t < self._next_detection:
+        if t < self._next_search:
             return []
-        self._next_detection = t + _DETECT_INTERVAL
+        self._next_search = t + _SEARCH_INTERVAL
+        places = squares(*picture.shape[:2])
         found: list[_Person] = []
-        for crop in self._detector.crops(picture):
+        for crop in self._detector.crops(picture, places[next(self._searches) % len(places)]):
             if person := next((person for person in known if _same(crop, person.crop)), None):
-                person.detected, person.confirmed = t, True
+                person.detected = person.checked = t
             elif len(known) + len(found) < MAX_PEOPLE:
-                found.append(_Person(next(self._ids), crop, t))
+                found.append(_Person(next(self._ids), crop))
         return found
+
+    def _holds(self, person: _Person, t: float, picture: Picture) -> bool:
+        """Whether the detector has lately agreed. A newcomer must pass a close look at once."""
+        if t - person.checked > _RECHECK_INTERVAL:
+            person.checked, crop = t, person.crop
+            close = self._detector.crops(picture, Crop(crop.x, crop.y, _CLOSE_LOOK * crop.side))
+            if any(_same(found, crop) for found in close):
+                person.detected = t
+        return t - person.detected < _UNDETECTED_LIMIT
 
     def _body(self, person: _Person, t: float, marks: Landmarks, picture: Picture) -> Body:
         size = np.array(picture.shape[1::-1])

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from collections.abc import Generator
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -51,14 +50,6 @@ def fetch_weights() -> Path:
             with replacing(folder / name) as file:
                 file.write(content)
     return folder
-
-
-def ensure_weights() -> Generator[str, None, Path]:
-    """`fetch_weights` for a camera's job, which says what it is waiting for."""
-    if folder := find_weights():
-        return folder
-    yield "the pose weights are being downloaded (36 MB); wait a moment"
-    return fetch_weights()
 
 
 def _folders() -> tuple[Path, Path]:
