@@ -2,15 +2,20 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
 
+# Since Debian 13 and Ubuntu 24.04, some libraries' names end in t64.
 need_packages() {
-    local package missing=() as_root=()
+    local package index missing=() as_root=()
     for package in "$@"; do
-        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+        [[ $(dpkg-query -W -f '${Status}' "$package" "${package}t64" 2>/dev/null) = *'ok installed'* ]] || missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
     echo "Installing with apt: ${missing[*]}" >&2
     [ "$(id -u)" = 0 ] || as_root=(sudo)
     "${as_root[@]}" apt-get update -qq >&2
+    for index in "${!missing[@]}"; do
+        package=${missing[index]}
+        [[ $package != lib* || -z $(apt-cache pkgnames "${package}t64") ]] || missing[index]+=t64
+    done
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 

@@ -11,7 +11,7 @@ import click
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from appliance.cameras.usb import UsbKinect, list_kinects
+from appliance.cameras.usb import UsbKinect, list_kinects, list_realsenses
 from appliance.config import file as config
 from appliance.config.web import WebSettings
 from appliance.core.errors import ApplianceError
@@ -21,8 +21,10 @@ _CAMERA_NAMES = ("front", "left", "right")
 _CERTIFICATE_DAYS = 825  # Apple's devices accept none that lasts longer
 
 
-def first_config(kinects: Sequence[UsbKinect], wanted: Iterable[str] = ()) -> tomlkit.TOMLDocument:
-    """The sample, with the Kinects that are plugged in. A lone one needs no serial number."""
+def first_config(
+    kinects: Sequence[UsbKinect], wanted: Iterable[str] = (), realsense: bool = False
+) -> tomlkit.TOMLDocument:
+    """The sample, with the cameras that are plugged in. A lone one needs no serial number."""
     text = config.SAMPLE.read_text(encoding="utf-8")
     for key in wanted:  # so that it is set in the place where the sample shows it
         text = text.replace(f"\n# {key} =", f"\n{key} =")
@@ -36,6 +38,9 @@ def first_config(kinects: Sequence[UsbKinect], wanted: Iterable[str] = ()) -> to
         camera.pop("serial", None)
         if kinect and len(kinects) > 1:
             camera.update(tomlkit.parse(kinect.setting).unwrap())
+    if realsense:
+        name = "realsense" if kinects else _CAMERA_NAMES[0]
+        cameras.setdefault(name, {})["source"] = "realsense"
     return document
 
 
@@ -96,7 +101,8 @@ def main(path: Path, name: str | None, broker: str | None, page: bool, **login: 
         if path.exists():
             document = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
         else:
-            document = first_config(list_kinects(), [key for key in login if login[key]])
+            wanted = [key for key in login if login[key]]
+            document = first_config(list_kinects(), wanted, bool(list_realsenses()))
         if name:
             document["name"] = name
         if broker:

@@ -1,5 +1,6 @@
 """The unit, the install script's config, `appliance flash` and `appliance doctor`."""
 
+import itertools
 import re
 import ssl
 import stat
@@ -54,6 +55,50 @@ def test_the_first_config_has_the_kinects_that_are_plugged_in(count):
     chosen = [camera.serial or camera.usb_port for camera in loaded.cameras.values()]
     assert chosen == (["1-0", "A1", "A2", "A3"][:count] if count > 1 else [None])
     assert "# things that move ask for two gestures" in text
+
+
+@pytest.mark.parametrize(("count", "sources"), [(0, ["realsense"]), (1, ["kinect", "realsense"])])
+def test_the_first_config_has_a_realsense_that_is_plugged_in(count, sources):
+    text = tomlkit.dumps(first_config([kinect(1)] * count, realsense=True))
+    loaded = config.parse(text, config.SAMPLE).config
+    assert [camera.source for camera in loaded.cameras.values()] == sources
+
+
+@pytest.mark.parametrize("acl", ["installed.acl", "mosquitto.acl"])
+def test_home_assistant_can_neither_read_nor_send_skeletons(tmp_path, acl):
+    users = dict.fromkeys(["office", "homeassistant"], "word")
+    with Mosquitto(tmp_path, f"acl_file {UNIT.parent / acl}", users=users) as broker:
+        room, home = (broker.listen(username=name, password="word") for name in users)
+        for sender, reader, topic in (room, home, "zone/desk/state"), (home, room, "pause/set"):
+            sender.publish("appliance/office/camera/front/frame", f"for {id(reader)}")
+            sender.publish(f"appliance/office/{topic}", "after it")
+            reader.expect(f"appliance/office/{topic}", "after it")
+            assert f"for {id(reader)}" not in reader.texts("appliance/office/camera/front/frame")
+
+
+def test_the_installed_acl_leaves_devices_and_added_logins_their_topics(tmp_path):
+    users = dict.fromkeys(["lab", "homeassistant", "zigbee"], "word")
+    with Mosquitto(tmp_path, f"acl_file {UNIT.parent}/installed.acl", users=users) as broker:
+        logins = [broker.listen(username=name, password="word") for name in users]
+        for sender, reader in itertools.permutations(logins, 2):
+            sender.publish("zigbee2mqtt/ceiling/set", str(id(sender)))
+            reader.expect("zigbee2mqtt/ceiling/set", str(id(sender)))
+        logins[2].publish("appliance/lab/camera/door/frame", "a bridge's")
+        logins[0].expect("appliance/lab/camera/door/frame", "a bridge's")
+
+
+@pytest.mark.parametrize(
+    ("offered", "installed", "asked"),
+    [("", "", "libfreenect0.5"), ("t64", "", "libfreenect0.5t64"), ("t64", "t64", None)],
+)
+def test_libfreenect_is_asked_for_by_this_debian_s_name(offered, installed, asked):
+    stand_ins = f"""
+        id() {{ echo 0; }}; apt-get() {{ :; }}; env() {{ echo "asked for ${{*: -1}}"; }}
+        apt-cache() {{ [ "$2" != libfreenect0.5{offered} ] || echo "$2"; }}
+        dpkg-query() {{ [[ "$*" = *0.5{installed or "none"}* ]] && echo install ok installed; }}"""
+    script = f"source {BUNDLED}/scripts/_setup.sh\n{stand_ins}\nneed_packages libfreenect0.5"
+    said = run("bash", "-euo", "pipefail", "-c", script).stderr
+    assert re.findall(r"asked for (\S+)", said) == ([asked] if asked else [])
 
 
 @pytest.mark.parametrize(

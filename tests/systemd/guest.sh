@@ -7,9 +7,9 @@ install=/root/checkout/scripts/install
 failures=0
 export SYSTEMD_COLORS=0 SYSTEMD_PAGER=cat
 
-# check DESCRIPTION CONDITION: the condition has a minute to come true.
+# check DESCRIPTION CONDITION: the condition has two minutes to come true.
 check() {
-    local deadline=$((SECONDS + 60))
+    local deadline=$((SECONDS + 120))
     until eval "$2" &>/tmp/output; do
         if [ $SECONDS -gt $deadline ]; then
             echo "FAIL  $1" && cat /tmp/output && journalctl -u $unit -n 15 --no-pager -o cat
@@ -22,13 +22,38 @@ check() {
 }
 must() { "$@" || { echo "FAIL  $*"; journalctl -u $unit -n 30 --no-pager -o cat; exit 1; }; }
 show() { systemctl show --value -p "$1" $unit; }
-login() { echo -h 127.0.0.1 -u lab -P "$(cat $etc/mqtt-password)"; }
 # shellcheck disable=SC2046
-topic() { mosquitto_sub $(login) -C 1 -W 10 -t "appliance/lab/$1"; }
+topic() { mosquitto_sub $(as lab) -C 1 -W 10 -t "appliance/lab/$1"; }
 # shellcheck disable=SC2046
-send() { mosquitto_pub $(login) -t "appliance/lab/device/$1/set" -m "$2"; }
+send() { mosquitto_pub $(as homeassistant) -t "appliance/lab/device/$1/set" -m "$2"; }
 usb=$(dirname "$(grep -l 0403 /sys/bus/usb/devices/*/idVendor)")
-page() { python3 -c "import ssl, urllib.request as r; r.urlopen(r.Request('https://localhost:8470/', headers={'Authorization': 'Bearer $(cat $etc/page-token)'}), context=ssl.create_default_context(cafile='$etc/page-certificate.pem'))"; }
+# fetch URL [TOKEN]: prints the HTTP status
+fetch() {
+    python3 - "$@" <<END
+import glob, ssl, sys, urllib.error, urllib.request as web
+trust = ssl.create_default_context(cafile=next(iter(glob.glob("$etc/page-certificate.pem")), None))
+browser = web.build_opener(web.HTTPCookieProcessor, web.HTTPSHandler(context=trust))
+browser.addheaders = [("Authorization", f"Bearer {token}") for token in sys.argv[2:]]
+try:
+    print(browser.open(sys.argv[1], timeout=60).status)
+except urllib.error.HTTPError as refusal:
+    print(refusal.code)
+END
+}
+as() { echo -h 127.0.0.1 -u "$1" -P "$(cat "$etc/${1/lab/mqtt}-password")"; }
+# reaches SENDER READER TOPIC: prints yes or no. Retained, so that nothing depends on timing.
+# shellcheck disable=SC2046
+reaches() {
+    mosquitto_pub $(as "$1") -q 1 -r -t "$3" -m probe && mosquitto_pub $(as lab) -q 1 -r -t end -m end || return
+    case $(mosquitto_sub $(as "$2") -C 1 -W 60 -t "$3" -t end) in probe) echo yes ;; end) echo no ;; esac
+    mosquitto_pub $(as lab) -q 1 -r -t "$3" -n
+}
+skeletons=appliance/lab/camera/probe/frame
+check_the_acl() {
+    check "Home Assistant cannot read skeletons" '[ "$(reaches lab homeassistant $skeletons)" = no ]'
+    check "nor send them" '[ "$(reaches homeassistant lab $skeletons)" = no ]'
+    check "it hears the room, and the room's login its devices" '[ "$(reaches lab homeassistant appliance/lab/probe)$(reaches homeassistant lab zigbee2mqtt/probe)" = yesyes ]'
+}
 
 echo "--- Install"
 must $install --name lab
@@ -40,7 +65,11 @@ check "it has told systemd that it is ready" '[ "$(show ActiveState)" = active ]
 check "it is not root" '[ "$(stat -c %U /proc/$pid)" = $unit ]'
 check "it is online on the broker" '[ "$(topic status)" = online ]'
 check "the broker refuses a client with no password" 'mosquitto_pub -h 127.0.0.1 -t a -m b 2>&1 | grep "not authorised"'
-check "the pose weights are there" 'ls /opt/$unit/current/share/$unit/pose/*.tflite'
+check_the_acl
+check "the page refuses whoever has no token" '[ "$(fetch http://localhost:8470/)" = 401 ]'
+check "the link from appliance page logs in" '[ "$(fetch "$(appliance page)")" = 200 ]'
+check "no other account can read the token" 'setpriv --reuid nobody --regid nogroup --clear-groups cat /var/lib/$unit/page-token 2>&1 | grep denied'
+check "the depth tracker runs, with no download" '/opt/$unit/current/bin/python -c "import numpy, appliance.vision.depth as d; d.DepthTracker(d.KINECT).push(numpy.full((480, 640), 3000, \"u2\"), 0)"'
 check "the firmware compiles" '/opt/$unit/current/bin/python -c "import pathlib, appliance.devices.arduino.firmware as f; f.compile_sketch(pathlib.Path(\"$(mktemp -d)\"))"'
 check "libusb starts in the sandbox, and finds no Kinect" 'topic health | grep -i "no kinect"'
 systemd-analyze security $unit | tail -1
@@ -95,14 +124,19 @@ must systemctl stop $unit
 check "it stops cleanly" '[[ $(show Result) = success && $(topic status) = offline ]]'
 must systemctl start $unit
 
-echo "--- Upgrade, opening the page"
-echo '# my own remark' >>$etc/config.toml
+echo "--- Upgrade from a broker with no ACL, opening the page and adding a RealSense"
+sed -i /^acl_file/d /etc/mosquitto/conf.d/$unit.conf && rm /etc/mosquitto/$unit.acl
+must systemctl restart mosquitto
+check "without the ACL, skeletons do reach Home Assistant" '[ "$(reaches lab homeassistant $skeletons)" = yes ]'
+printf '[cameras.door]\nsource = "realsense"\n# my own remark\n' >>$etc/config.toml
 echo taught >/var/lib/$unit/kept
 before=$(readlink /opt/$unit/current) password=$(cat $etc/mqtt-password)
 must $install --open-page
 check "a new version replaced the old" '[[ ! -e $before && $(topic status) = online ]]'
 check "config, password and state are kept" 'grep "my own remark" $etc/config.toml && grep $password $etc/mqtt-password && grep taught /var/lib/$unit/kept'
-check "the page answers over HTTPS" page
+check_the_acl
+check "the page answers over HTTPS" '[ "$(fetch https://localhost:8470/ "$(cat $etc/page-token)")$(fetch https://localhost:8470/)" = 200401 ]'
+check "the RealSense library starts in the sandbox, and finds none" 'topic health | grep "no RealSense is plugged in"'
 check "the password is not in the journal" '! journalctl | grep $password'
 
 echo "--- Remove"
@@ -110,6 +144,6 @@ echo "The journal holds $(journalctl -u $unit | wc -l) lines for all this."
 must $install --uninstall
 check "uninstalling keeps the config only" '[[ ! -e /opt/$unit && ! -L /usr/local/bin/appliance && -e $etc/config.toml ]]'
 must $install --uninstall --purge
-check "purging leaves nothing" '[[ ! -e $etc && ! -e /var/lib/$unit ]] && ! id $unit'
+check "purging leaves nothing" '[[ ! -e $etc && ! -e /var/lib/$unit && ! -e /etc/mosquitto/$unit.acl ]] && ! id $unit'
 
 [ $failures = 0 ] && echo "The guest's checks passed."

@@ -1,5 +1,6 @@
 """Boots the guest that scripts/check-systemd has built, with a board on its USB."""
 
+import signal
 import subprocess
 import sys
 import tempfile
@@ -8,6 +9,9 @@ from pathlib import Path
 from tests.support.simavr import Arduino
 
 LAMP = 5
+# The simulated board takes much of a core, so it stands still while the guest installs.
+BOARD_CUES = {b"--- Install": signal.SIGSTOP, b"--- Reload": signal.SIGCONT}
+BOARD_CUES[b"--- Upgrade"] = signal.SIGSTOP
 
 
 def main(work):
@@ -31,6 +35,9 @@ def main(work):
             for line in guest.stdout:
                 print(line.decode(errors="replace").rstrip(), flush=True)
                 passed |= b"The guest's checks passed" in line
+                for cue, pause_or_resume in BOARD_CUES.items():
+                    if cue in line:
+                        board._process.send_signal(pause_or_resume)
         lit = any(level for _, level in board.edges(LAMP))
     print("ok   " if lit else "FAIL ", "the lamp's pin went high in the simulated Arduino")
     return 0 if passed and lit else 1
