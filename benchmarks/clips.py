@@ -1,9 +1,9 @@
-"""The default clip classifier beside both papers' methods, DTW and MiniRocket."""
+"""The default clip classifier beside Kuo's method, DTW and MiniRocket."""
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from appliance.training.methods import METHODS, estimator
+from appliance.training.methods import estimator
 from benchmarks._clips import ACTION_SETS, KUO_TEN, Outcome, Split, collection, outcome
 from benchmarks._data import skipping_missing_data
 from benchmarks._peers import peers
@@ -20,24 +20,17 @@ def msraction3d(methods: Methods) -> None:
     compare("MSRAction3D, all 20", [msr.odd_subjects_train()], methods)
     compare("MSRAction3D, AS1-3", [each.odd_subjects_train() for each in sets], methods)
     halves = [split for each in sets for split in each.random_halves()]
-    compare("MSRAction3D, AS1-3, ten random halves of the people", halves, quick(methods))
+    compare("MSRAction3D, AS1-3, ten random halves of the people", halves, methods)
 
 
 def utkinect(methods: Methods) -> None:
     clips = collection("utkinect")
     compare("UTKinect", [clips.odd_subjects_train()], methods)
-    compare(
-        "UTKinect, each clip left out", clips.each_left_out(np.arange(len(clips))), quick(methods)
-    )
+    compare("UTKinect, each clip left out", clips.each_left_out(np.arange(len(clips))), methods)
 
 
 def utd_mhad(methods: Methods) -> None:
     compare("UTD-MHAD", [collection("utd_mhad").odd_subjects_train()], methods)
-
-
-def quick(methods: Methods) -> Methods:
-    """For protocols of many fits. The part `jiang` has that method's figures for their like."""
-    return {name: method for name, method in methods.items() if name != "jiang"}
 
 
 def compare(title: str, splits: list[Split], methods: Methods) -> dict[str, Outcome]:
@@ -62,7 +55,7 @@ def nw_ucla(methods: Methods) -> None:
 
 
 def main() -> None:
-    methods = {name: estimator(name) for name in METHODS} | peers()
+    methods = {name: estimator(name) for name in ("default", "kuo")} | peers()
     for protocols in (msraction3d, utkinect, utd_mhad, nw_ucla):
         with skipping_missing_data():
             protocols(methods)

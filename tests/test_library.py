@@ -62,7 +62,8 @@ def test_every_name_is_there_typed_and_documented():
 def test_nothing_is_imported_before_it_is_needed():
     program = (
         "import sys, appliance; assert 'numpy' not in sys.modules; "
-        "appliance.StreamingRecognizer(); assert not {'sklearn', 'appliance.training'} & set(sys.modules)"
+        "appliance.StreamingRecognizer(); "
+        "assert not {'sklearn', 'appliance.training'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
 
@@ -73,6 +74,8 @@ def test_frames_give_the_same_events_singly_or_together(folder):
     singly = [(it.t, it.gesture) for frame in frames for it in recognizer.push(frame)]
     together = appliance.StreamingRecognizer().push(iter(frames))
     assert singly == [(it.t, it.gesture) for it in together] != []
+    with pytest.raises(appliance.ApplianceError, match="a recogniser for each recording"):
+        recognizer.push(frames)
 
 
 def test_a_span_that_shows_nobody_is_left_out_with_a_warning(folder, tmp_path):

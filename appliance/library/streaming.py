@@ -26,7 +26,19 @@ class StreamingRecognizer:
         opened = open_model(Path(model))
         self.gestures: tuple[str, ...] = opened.gestures
         self._pipeline = Pipeline(Fusion(), Recognizer(opened, sensitivity))
+        self._latest: dict[str, float] = {}
 
     def push(self, frames: Frame | Iterable[Frame]) -> list[Gesture]:
         """The gestures that these frames complete, whether they come singly or all at once."""
-        return list(self._pipeline.run([frames] if isinstance(frames, Frame) else frames))
+        several = [frames] if isinstance(frames, Frame) else frames
+        return list(self._pipeline.run(map(self._in_order, several)))
+
+    def _in_order(self, frame: Frame) -> Frame:
+        """Fusion would drop a late frame in silence, and so all of a second recording."""
+        if frame.t < (latest := self._latest.get(frame.camera, frame.t)):
+            raise ApplianceError(
+                f"time runs back from {latest:g} to {frame.t:g} s; sort the frames by t, or make "
+                "a recogniser for each recording"
+            )
+        self._latest[frame.camera] = frame.t
+        return frame

@@ -126,6 +126,6 @@ def _axes(group: Floats, count: int) -> tuple[Floats, Floats, Floats]:
     rows = _centre(group, centre).mT.reshape(-1, len(scale)) * scale
     variances, axes = np.linalg.eigh(rows.T @ rows / len(group))
     own, mirror_image = np.split(rows @ axes[:, -count:], 2)
-    signs = np.r_[np.sign(np.vecdot(own, mirror_image, axis=0)), np.ones(len(_CLOCK))]
+    signs = np.r_[np.sign(np.vecdot(own.T, mirror_image.T)), np.ones(len(_CLOCK))]
     evening = (np.abs(variances[-count:]) / _USUAL_SPREAD + 0.03) ** -0.15
     return centre, (axes[:, -count:] * evening).T * scale, signs

@@ -98,7 +98,8 @@ def _path(joints: Floats) -> Floats:
     movers = _mixed(_STANDARD[_MOVERS], directions).reshape(-1, len(joints))
     movers = gaussian_filter1d(movers, 1, radius=_REACH)
     steps = np.linalg.norm(np.diff(movers, prepend=movers[:, :1]), axis=0)
-    return steps.cumsum(dtype=float)
+    path: Floats = steps.cumsum(dtype=float)
+    return path
 
 
 # Arrays below are (clips, joints or vectors, xyz, time), on which numpy is several times quicker.

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from numpy.typing import NDArray
 
 from appliance.core.errors import ApplianceError
 from appliance.core.skeleton import Flags, Floats, Ints
@@ -15,11 +16,10 @@ from appliance.core.skeleton import Flags, Floats, Ints
 PHASES = 3  # each part of a clip has weights of its own, which is how order counts
 _STATES = ("action", "other")
 _COMPONENTS = 32
-# CRFsuite penalises all weights alike. Small features and a small penalty leave the transitions
-# nearly free, so that the chain judges a clip as a whole and not posture by posture.
-_FEATURE_SIZE = 0.4
+# CRFsuite penalises all weights alike, so the smaller a feature, the less it is relied on.
+_FEATURE_SIZE, _WORD_SIZE = 0.4, 0.2
 _SETTINGS = {
-    "c2": 0.05,
+    "c2": 0.5,
     "max_iterations": 40,
     "feature.minfreq": -1e9,  # the default drops features whose values sum to less than zero
     "feature.possible_states": True,
@@ -39,13 +39,9 @@ def train(sentences: Sequence[Ints], members: Flags, contexts: Floats) -> tuple[
             'the method "jiang" trains with CRFsuite; run `pip install ".[papers]"`'
         ) from None
 
-    features = _FEATURE_SIZE * _components(contexts)
-    names = [[f"{phase} {axis}" for axis in range(features.shape[1])] for phase in range(PHASES)]
-    items = np.array(
-        [[dict(zip(row, it, strict=True)) for it in features.tolist()] for row in names]
-    )
+    items = _observations(contexts)
     observed = [pycrfsuite.ItemSequence(items[_phases(len(words)), words]) for words in sentences]
-    weights, transitions = [], []
+    emissions, transitions = [], []
     for positive in members:
         trainer = pycrfsuite.Trainer("lbfgs", _SETTINGS, verbose=False)
         for sequence, is_action in zip(observed, positive, strict=True):
@@ -55,14 +51,14 @@ def train(sentences: Sequence[Ints], members: Flags, contexts: Floats) -> tuple[
             trainer.train(path)
             with pycrfsuite.Tagger().open(path) as tagger:
                 model = tagger.info()
-        weights.append(
-            [
-                [[model.state_features.get((n, s), 0.0) for s in _STATES] for n in row]
-                for row in names
-            ]
-        )
+        weight = model.state_features.get
+        emissions += [
+            sum(value * weight((name, state), 0.0) for name, value in item.items())
+            for item in items.flat
+            for state in _STATES
+        ]
         transitions.append([[model.transitions.get((a, b), 0.0) for b in _STATES] for a in _STATES])
-    return features @ np.array(weights), np.array(transitions)
+    return np.reshape(emissions, (len(members), *items.shape, len(_STATES))), np.array(transitions)
 
 
 def log_likelihoods(words: Ints, emissions: Floats, transitions: Floats) -> Floats:
@@ -82,6 +78,20 @@ def log_likelihoods(words: Ints, emissions: Floats, transitions: Floats) -> Floa
 
 def _phases(length: int) -> Ints:
     return PHASES * np.arange(length) // length
+
+
+def _observations(contexts: Floats) -> NDArray[np.object_]:
+    """(phases, words) of features by name: the word itself, and what its exemplar looks like."""
+    components = (_FEATURE_SIZE * _components(contexts)).tolist()
+    return np.array(
+        [
+            [
+                {str(word): _WORD_SIZE} | {f"{phase} {axis}": it for axis, it in enumerate(values)}
+                for word, values in enumerate(components)
+            ]
+            for phase in range(PHASES)
+        ]
+    )
 
 
 def _components(contexts: Floats) -> Floats:

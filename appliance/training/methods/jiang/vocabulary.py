@@ -48,7 +48,7 @@ class Vocabulary:
         points = _at_each_turn(exemplars, informative)
         self._columns = np.unique(points.indices)
         self._points = points[:, self._columns].T.toarray(order="C")
-        self._half_norms = np.vecdot(self._points, self._points, axis=0) / 2
+        self._half_norms = np.vecdot(self._points.T, self._points.T) / 2
 
     def words(self, postures: Floats, informative: Flags) -> Ints:
         """The exemplar nearest each posture, at its best turn."""
@@ -57,7 +57,8 @@ class Vocabulary:
             points = chi_square_points(Votes.cast(postures[rows]).histograms(informative[rows]))
             closeness = points[:, self._columns] @ self._points - self._half_norms
             nearest.append(closeness.argmax(axis=1))
-        return np.concatenate(nearest) % (len(self._half_norms) // len(TURNS))
+        words: Ints = np.concatenate(nearest) % (len(self._half_norms) // len(TURNS))
+        return words
 
 
 def _batches(rows: Floats | Ints) -> Iterator[slice]:
@@ -77,7 +78,8 @@ def _compact(points: csr_array, sample: Ints) -> Floats:
     points = points[:, np.unique(points[sample].indices)]
     rows = points[sample].toarray()
     compact: Floats = points @ principal_axes(rows - rows.mean(axis=0)).T
-    return compact - compact[sample].mean(axis=0)
+    compact -= compact[sample].mean(axis=0)
+    return compact
 
 
 def _cluster(turned: Floats, classes: Ints, sample: Ints, gamma: float) -> Ints:
