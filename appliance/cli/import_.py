@@ -1,13 +1,16 @@
 import io
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from pathlib import Path
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePath
 from typing import Any
 
 import click
 
+from appliance.cameras.footage import is_footage, open_footage
 from appliance.cli._options import EXISTING
 from appliance.cli._progress import progress
 from appliance.core.errors import ApplianceError
@@ -17,7 +20,21 @@ from appliance.recordings.file import SUFFIXES, Header, Label, write_lines
 from appliance.recordings.importers.convert import Conversion, conversions
 from appliance.recordings.importers.files import files_in
 from appliance.recordings.importers.options import LENGTH_UNITS, Options
-from appliance.recordings.mending import TIME_UNITS
+from appliance.recordings.mending import TIME_UNITS, Note
+
+
+@dataclass(frozen=True, slots=True)
+class _Contents:
+    frames: Iterable[Frame]
+    labels: list[Label]
+    subject: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Job:
+    source: PurePath
+    name: str
+    read: Callable[[Note], _Contents | None]
 
 
 def _axes(_context: click.Context, _option: click.Parameter, text: str | None) -> list[str] | None:
@@ -52,7 +69,8 @@ def _encoding(_context: click.Context, _option: click.Parameter, name: str) -> s
 @click.option("--subject", help="Who was recorded.")
 @click.option("--units", type=click.Choice(list(LENGTH_UNITS)), help="Default: told by arm length.")
 @click.option("--axes", callback=_axes, help="The file's axes for our x, y and z.")
-@click.option("--fps", type=click.FloatRange(1, 1000), help="Time the rows by this rate.")
+@click.option("--fps", type=click.FloatRange(1, 1000), help="Time rows or pictures by this rate.")
+@click.option("--focal", type=click.FloatRange(10, 100_000), help="Of pictures, in pixels.")
 @click.option("--time-unit", type=click.Choice(list(TIME_UNITS)), help="Default: told by the rate.")
 @click.option("--time-column", help="Its name or number.")
 @click.option("--body-column", help="The column that tells people apart.")
@@ -64,22 +82,32 @@ def command(
     overwrite: bool,
     label: str | None,
     subject: str | None,
+    focal: float | None,
     **table_options: Any,
 ) -> None:
-    """Convert other programs' skeletons (CSV, BVH, published collections) into recordings.
+    """Convert skeletons (CSV, BVH, published collections) or pictures into recordings.
 
-    PATHS are files, folders, or zip or tar archives.
+    PATHS are files, folders, or zip or tar archives. A video, a RealSense recording, a fakenect
+    dump or a folder of 16-bit depth PNGs is tracked.
     """
+    options = Options(**table_options)
+    pictures = [path for path in paths if is_footage(path)]
+    if focal and not pictures:
+        raise click.UsageError("--focal is for videos and depth pictures, and none was named")
+    jobs = [
+        _Job(it, it.resolve().stem, partial(_tracked, it, focal, options.fps)) for it in pictures
+    ]
     written, failed = 0, 0
     with ExitStack() as stack:
-        files = [file for path in paths for file in files_in(path, stack)]
-        planned = _targets(conversions(files, Options(**table_options)), output, overwrite)
-        for target, conversion in progress(planned, "Importing"):
+        files = [file for path in paths if path not in pictures for file in files_in(path, stack)]
+        jobs += [_Job(it.source, it.name, partial(_read, it)) for it in conversions(files, options)]
+        planned = _targets(jobs, output, overwrite)
+        for target, job in progress(planned, "Importing"):
             try:
-                written += _convert(conversion, target, label, subject)
+                written += _convert(job, target, label, subject)
             except ApplianceError as error:
                 failed += 1
-                click.echo(f"Error: {conversion.source}: {error}", err=True)
+                click.echo(f"Error: {job.source}: {error}", err=True)
     if written:
         where = output if len(planned) > 1 else planned[0][0].path
         click.echo(f"Wrote {written} recording{'s' * (written > 1)} to {where}")
@@ -87,45 +115,61 @@ def command(
         raise click.exceptions.Exit(1)
 
 
-def _targets(
-    found: list[Conversion], output: Path, overwrite: bool
-) -> list[tuple[Output, Conversion]]:
+def _read(conversion: Conversion, note: Note) -> _Contents | None:
+    recording = conversion.read(note)
+    if not any(frame.bodies for frame in recording.frames):
+        note("left out, since nobody was tracked in it")
+        return None
+    return _Contents(
+        progress(recording.frames, conversion.name), recording.labels, recording.subject
+    )
+
+
+def _tracked(path: Path, focal: float | None, fps: float | None, note: Note) -> _Contents:
+    footage = open_footage(path, focal, fps)
+
+    def frames() -> Iterator[Frame]:
+        anybody = False
+        for frame in progress(footage.frames, path.name, footage.length):
+            anybody = anybody or bool(frame.bodies)
+            yield frame
+        if not anybody:
+            note("nobody was tracked in it")
+
+    return _Contents(frames(), [])
+
+
+def _targets(found: list[_Job], output: Path, overwrite: bool) -> list[tuple[Output, _Job]]:
     """Refuses before anything is written."""
     if not found:
         raise ApplianceError(
-            "found no skeletons; name CSV, BVH or .skeleton files, or a published collection's "
-            "folder or archive"
+            "found no skeletons; name CSV, BVH or .skeleton files, a published collection's "
+            "folder or archive, a video, or a folder of depth PNGs"
         )
     is_file = output.name.lower().endswith(SUFFIXES)
     if is_file and len(found) > 1:
         raise ApplianceError(f"there are {len(found)} recordings; give -o a folder")
-    targets: dict[Path, Conversion] = {}
-    for conversion in found:
-        target = output if is_file else output / f"{conversion.name}.jsonl"
+    if not is_file and output.exists() and not output.is_dir():
+        raise ApplianceError(f"{output} is no folder; give -o a folder, or a name ending in .jsonl")
+    targets: dict[Path, _Job] = {}
+    for job in found:
+        target = output if is_file else output / f"{job.name}.jsonl"
         if target in targets:
             raise ApplianceError(
-                f"{targets[target].source} and {conversion.source} would both become {target}; "
+                f"{targets[target].source} and {job.source} would both become {target}; "
                 "import them into separate folders"
             )
         if target.exists() and not overwrite:
             raise ApplianceError(f"{target} exists; choose another -o, or add --overwrite")
-        targets[target] = conversion
-    return [(Output(target, RECORDING), conversion) for target, conversion in targets.items()]
+        targets[target] = job
+    return [(Output(target, RECORDING), job) for target, job in targets.items()]
 
 
-def _convert(
-    conversion: Conversion, target: Output, label: str | None, subject: str | None
-) -> bool:
-    def note(text: str) -> None:
-        click.echo(f"{conversion.source}: {text}", err=True)
-
-    recording = conversion.read(note)
-    if not any(frame.bodies for frame in recording.frames):
-        note("left out, since nobody was tracked in it")
+def _convert(job: _Job, target: Output, label: str | None, subject: str | None) -> bool:
+    if not (read := job.read(lambda text: click.echo(f"{job.source}: {text}", err=True))):
         return False
-    frames = progress(recording.frames, conversion.name)
-    rest = _labelled(frames, label) if label else itertools.chain(recording.labels, frames)
-    write_lines(target, itertools.chain([Header(subject or recording.subject)], rest))
+    rest = _labelled(read.frames, label) if label else itertools.chain(read.labels, read.frames)
+    write_lines(target, itertools.chain([Header(subject or read.subject)], rest))
     return True
 
 

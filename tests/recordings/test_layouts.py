@@ -13,6 +13,7 @@ from appliance.core.skeleton import Joint
 from appliance.recordings.file import Label, read_recording
 from appliance.recordings.importers import files
 from appliance.recordings.importers.joints import JOINTS, ORDERS, SPELLINGS
+from tests.support.footage import write_pngs
 from tests.support.movement import recording_of
 
 CASES = Path(__file__).parent / "cases"
@@ -286,3 +287,14 @@ def test_a_recording_in_frame_numbers_takes_its_rate(run):
     text = "".join(f'{{"t":{n},"bodies":[{{"joints":{TRUE[n].tolist()}}}]}}\n' for n in range(4))
     recording, _ = run(text, "--fps", "10", name="in.jsonl")
     assert [frame.t for frame in recording.frames] == [0, 0.1, 0.2, 0.3]
+
+
+def test_depth_pictures_give_a_frame_each_even_of_an_empty_room(run, tmp_path):
+    folder = write_pngs(tmp_path / "room", [np.full((120, 160), 3000, np.uint16)] * 3)
+    recording, output = run(folder, "--focal", "140", "--fps", "10")
+    assert [(frame.t, frame.bodies) for frame in recording.frames] == [
+        (0, ()),
+        (0.1, ()),
+        (0.2, ()),
+    ]
+    assert "nobody was tracked" in output

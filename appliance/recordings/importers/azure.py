@@ -37,11 +37,12 @@ def read_azure(file: File, options: Options, note: Note) -> Recording:
         raise ApplianceError(f"is JSON of over {MAX_BYTES >> 20} MB; split it, or export CSV")
     try:
         with file.text(options.encoding) as text:
-            document = msgspec.json.decode(text.read(), type=_Document)
+            whole = text.read()
+        check_row_count(max(whole.count("timestamp_usec"), whole.count("body_id")))
+        document = msgspec.json.decode(whole, type=_Document)
         names = [joint_in(name) for name in document.joint_names] or ORDERS["Azure Kinect"]
         kept = best_spellings(names)
         rows = [(frame, body) for frame in document.frames for body in frame.bodies or [None]]
-        check_row_count(len(rows))
         positions = np.full((len(rows), len(kept), 3), math.nan, np.float32)
         for row, (_, body) in zip(positions, rows, strict=True):
             if body:

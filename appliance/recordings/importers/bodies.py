@@ -103,7 +103,7 @@ def bodies_of(points: Points, options: Options, note: Note) -> Bodies:
 
     bodies = Bodies(replace(points, state=None), blend, np.eye(3), np.zeros(3))
     joints, state = bodies[rows]
-    is_mediapipe = "pinkyleft" in has or {"nose", "head"} & {*has} == {"nose"}
+    is_mediapipe = "head" not in has and ("nose" in has or "pinkyleft" in has)
     if is_mediapipe and not options.units:
         _refuse_picture_landmarks(joints)
     scale = _metres_each(joints, options.units, points.is_rig, note)
