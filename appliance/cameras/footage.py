@@ -25,9 +25,9 @@ _DUMP_INDEX = "INDEX.txt"
 _DUMP_DEPTH = re.compile(r"d-(\d+\.\d+)-\d+\.pgm")
 _REALSENSE_SUFFIXES = {".bag", ".db3"}
 _VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".wmv", ".mts"}
-_TABLE_SUFFIXES = {".csv", ".tsv"}
 _PNG_HEADER = struct.Struct(">8s8xIIBB")  # signature, width, height, bits, kind of colour
-_PNG_SIGNATURE, _GREY = b"\x89PNG\r\n\x1a\n", 0
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_DEPTH_PIXELS = (16, 0)  # bits, and grey
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +41,9 @@ def is_footage(path: Path) -> bool:
         return path.suffix.lower() in _REALSENSE_SUFFIXES | _VIDEO_SUFFIXES
     if (path / _DUMP_INDEX).is_file():
         return True
-    # A few pictures beside tables are plots of them.
-    tables = sum(file.suffix.lower() in _TABLE_SUFFIXES for file in path.iterdir())
-    return len(_pngs(path)) > tables
+    # Colour pictures are plots of the files beside them, unless there is nothing else to import.
+    pngs, files = _pngs(path), sum(file.name[0] != "." for file in path.iterdir())
+    return bool(pngs) and (len(pngs) == files or _png_header(pngs[0])[3:] == _DEPTH_PIXELS)
 
 
 def open_footage(path: Path, focal: float | None = None, fps: float | None = None) -> Footage:
@@ -106,13 +106,16 @@ def _pngs(folder: Path) -> list[Path]:
     return sorted(files, key=lambda it: re.sub(r"\d+", lambda n: n[0].zfill(30), it.name.lower()))
 
 
-def _depth_png_size(file: Path) -> tuple[int, int]:
+def _png_header(file: Path) -> tuple[bytes, int, int, int, int]:
     with file.open("rb") as opened:
-        header = opened.read(_PNG_HEADER.size).ljust(_PNG_HEADER.size)
-    signature, width, height, bits, colour = _PNG_HEADER.unpack(header)
+        return _PNG_HEADER.unpack(opened.read(_PNG_HEADER.size).ljust(_PNG_HEADER.size))
+
+
+def _depth_png_size(file: Path) -> tuple[int, int]:
+    signature, width, height, bits, colour = _png_header(file)
     if signature != _PNG_SIGNATURE:
         raise ApplianceError(f"{file.name} is not a PNG; copy it again, or remove it")
-    if (bits, colour) != (16, _GREY):
+    if (bits, colour) != _DEPTH_PIXELS:
         raise ApplianceError(
             f"{file.name} is a picture to look at, not depth; give a folder of 16-bit grey PNGs in "
             "millimetres only, or for colour a video"

@@ -25,6 +25,7 @@ def test_a_dump_and_pngs_of_any_size_give_the_same_right_hand(swiping, tmp_path)
     wider = [np.pad(millimetres(raw), ((0, 0), (52, 52))) for raw in swiping]
     pngs, dump = write_pngs(tmp_path / "pngs", wider), write_dump(tmp_path / "dump", swiping)
     (pngs / "._depth1.png").write_text("what a Mac leaves behind")
+    (pngs / "notes.txt").touch()
     assert is_footage(pngs)
     assert is_footage(dump)
     one, other = open_footage(pngs, FOCAL), open_footage(dump)
@@ -58,9 +59,10 @@ def test_a_video_keeps_its_own_times(data, weights, tmp_path):
 
 
 def test_tables_with_a_plot_beside_them_are_no_footage(tmp_path):
-    folder = write_pngs(tmp_path / "takes", [WALL])
-    (folder / "wave.csv").touch()
-    assert not any(map(is_footage, [folder, folder / "wave.csv", tmp_path]))
+    folder = write_pngs(tmp_path / "takes", [WALL.astype(np.uint8)])
+    assert is_footage(folder)  # so that it is told what is wrong with them
+    (folder / "wave.txt").touch()
+    assert not any(map(is_footage, [folder, folder / "wave.txt", tmp_path]))
 
 
 @pytest.mark.parametrize(
