@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from appliance.core.geometry import body_frame
 from appliance.core.skeleton import JOINT_COUNT, Floats, States
-from appliance.fusion.basis import READING_JOINTS, READING_SIGNS, Trust, body_frame, trust_in
+from appliance.fusion.basis import READING_JOINTS, READING_SIGNS, Trust, trust_in
 from appliance.fusion.geometry import Pose, nearest_rotation
-from appliance.fusion.sightings import MAX_CAMERAS, Sighting
+from appliance.fusion.sightings import EVEN, MAX_CAMERAS, Sighting
 from appliance.fusion.snapshot import Snapshot
 
 Sample = tuple[float, Floats, States]
@@ -18,6 +19,8 @@ _AGREEMENT = 0.12  # m within which two views of a joint back each other up
 _SWAPPED_WEIGHT = 0.3  # a tracker that has the sides wrong has more wrong than that
 _FROZEN = 0.05  # m: a view that moves less may be of a coat or a bystander, not of this person
 _FROZEN_WEIGHT = 0.05
+_BEHIND_WEIGHT = 0.02  # still more than a guess
+_TORN = 0.25  # m
 _LEAD_LOYALTY = 2  # times better that a view must be to take the lead
 _LEAD_AGE = 0.12  # s after which a view loses it
 
@@ -45,6 +48,7 @@ class Blender:
     """
 
     weights: Weights
+    torn: bool = False  # the views of the latest sample put a joint far apart
     _lead: str | None = None
     _placement: Pose | None = None  # from the lead's frame; None for the first camera's own
     _latest: Sample | None = None
@@ -57,7 +61,7 @@ class Blender:
         if others or pacer.reading or self._lead not in (None, pacer.camera):
             joints, state = self._blend(pacer.t, [pacer, *others])
         else:
-            self._lead, pacer.weight = pacer.camera, 1.0
+            self._lead, pacer.shares, self.torn = pacer.camera, EVEN, False
             joints, state = pacer.body.joints, pacer.body.state
         if self._placement is not None:
             joints = self._placement.to_room(joints)
@@ -91,12 +95,14 @@ class Blender:
                 order = READING_JOINTS[view.reading]
                 poses[row] = poses[row, order] * READING_SIGNS[view.reading]
                 weights[row], states[row] = weights[row, order], states[row][order]
+        apart = poses[:, None] - poses
+        apart = np.vecdot(apart, apart)
+        self.torn = bool(apart.max() > _TORN**2)
         if self.weights.agreement:
-            apart = poses[:, None] - poses
-            weights *= (weights / (_AGREEMENT**2 + np.vecdot(apart, apart))).sum(1)
+            weights *= (weights / (_AGREEMENT**2 + apart)).sum(1)
         weights /= weights.sum(0)
-        for view, total in zip(views, weights.sum(1).tolist(), strict=True):
-            view.weight = total / JOINT_COUNT
+        for view, shares in zip(views, weights, strict=True):
+            view.shares = shares
 
         self._hand_over(views[lead].camera, origins[lead, 0], bases[lead])
         pose = (poses * weights[..., None]).sum(0)
@@ -107,12 +113,13 @@ class Blender:
         use = self.weights
         for view in views:
             view.watch_for_life()
-        some_move = use.life and any(view.stirring for view in views)
+        some_move = use.life and any(view.stirring and not view.behind for view in views)
         rows, claims = [], []
         for view, trust in zip(views, trusts, strict=True):
             age = max(t - view.t, 0)
             weight = (trust.share + 0.01 if use.share else 1) * (trust.trunk if use.joint else 1)
             weight *= _FROZEN_WEIGHT if some_move and view.reach < _FROZEN else 1
+            weight *= _BEHIND_WEIGHT if view.behind else 1
             weight *= _SWAPPED_WEIGHT if view.reading else 1
             rows.append([weight / (1 + (age / _HALF_WEIGHT_AGE) ** 2)])
             weight *= view.clarity.item(0) if use.facing else 1

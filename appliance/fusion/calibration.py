@@ -1,19 +1,15 @@
-"""Where the cameras are, learned from people who walk where two of them can see."""
+"""Where the cameras are from each other, learned from people who walk where two of them can see."""
 
 import itertools
 import math
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
 
-import msgspec
 import numpy as np
 
-from appliance.core.errors import ApplianceError
 from appliance.core.skeleton import OTHER_SIDE, Floats, Joint, unit
-from appliance.fusion.geometry import UP, Pose, nearest_rotation
-from appliance.fusion.sightings import MAX_CAMERAS
+from appliance.fusion.geometry import UP, Pose
 from appliance.fusion.snapshot import Snapshot
 
 # Midpoints of left and right, so that a view with the sides swapped gives the same points.
@@ -27,18 +23,21 @@ _MOVED_ERROR = 0.1  # m more than usual, in each of the latest samples
 _OUTLIER = 0.05  # m at which a point has half the weight
 _WORTH_CHANGING = 0.85  # of the old error
 _ORIGIN = Pose(np.eye(3), np.zeros(3))
-_Metres = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
-_Vector = tuple[_Metres, _Metres, _Metres]
+
+Pair = tuple[str, str]  # of cameras, in order of name
 
 
-class _StoredPose(msgspec.Struct):
-    position: _Vector
-    rotation: tuple[_Vector, _Vector, _Vector]
+@dataclass(frozen=True, slots=True, eq=False)
+class Check:
+    """A walker's latest steps, as two cameras saw them."""
 
+    pair: Pair
+    samples: Floats  # (n, 2, 4, 3)
+    refitted: bool  # they have given the pair a new pose
 
-class _Stored(msgspec.Struct):
-    poses: Literal[1]
-    cameras: Annotated[dict[str, _StoredPose], msgspec.Meta(max_length=10 * MAX_CAMERAS)]
+    def errors(self, pose: Pose) -> Floats:
+        """How far apart they lie if that is the second camera's pose, seen from the first."""
+        return _errors(pose, self.samples)
 
 
 @dataclass(slots=True, eq=False)
@@ -52,19 +51,18 @@ class _Link:
     error: float = _MAX_ERROR / 2  # as it was when last fitted
     unfitted: int = 0
 
-    def add(self, t: float, sample: Floats) -> bool:
-        """Returns whether the pose has changed."""
+    def add(self, t: float, sample: Floats) -> Floats | None:
+        """Now and then it holds the pose against the latest samples, and returns them."""
         self.samples.append(sample)
         self.unfitted += 1
         if self.unfitted % _CHECK_EVERY:
-            return False
-        before = self.pose
+            return None
         latest = np.array([self.samples[-back] for back in range(_CHECK_EVERY, 0, -1)])
-        if before is not None and _errors(before, latest).min() > self.error + _MOVED_ERROR:
+        if self.pose is not None and _errors(self.pose, latest).min() > self.error + _MOVED_ERROR:
             self.pose, self.samples = None, deque(latest, _KEPT)
         if self.pose is None or self.unfitted >= len(self.samples) / 3:
             self._refit(t)
-        return self.pose is not before
+        return latest
 
     def _refit(self, t: float) -> None:
         self.unfitted = 0
@@ -86,49 +84,56 @@ class Calibration:
     `mirrored` names those of them whose picture is the mirror image of the majority's.
     """
 
-    def __init__(self, stored: Mapping[str, Any] | None = None) -> None:
-        self._adopt({} if stored is None else _parsed(stored))
+    def __init__(self, poses: Mapping[str, Pose]) -> None:
+        self._adopt(dict(poses))
         self._heard: list[str] = []
-        self._links: dict[tuple[str, str], _Link] = {}
+        self._links: dict[Pair, _Link] = {}
         for first, second in itertools.combinations(sorted(self.poses), 2):
             relative = self.poses[first].inverse().carrying(self.poses[second])
             self._links[first, second] = _Link(relative, self.poses[first].rotation[1])
 
-    def stored(self) -> dict[str, Any]:
-        cameras = {
-            camera: {
-                "position": pose.position.round(4).tolist(),
-                "rotation": pose.rotation.round(6).tolist(),
-            }
-            for camera, pose in self.poses.items()
-        }
-        return {"poses": 1, "cameras": cameras}
+    def pairs(self) -> list[Pair]:
+        """Those whose pose is known, the most recently confirmed first."""
+        known = [pair for pair, link in self._links.items() if link.pose]
+        return sorted(known, key=lambda pair: -self._links[pair].confirmed)
+
+    def seen_from(self, camera: str, other: str) -> Pose:
+        """The other's pose, for one of `pairs`."""
+        pose = self._links[min(camera, other), max(camera, other)].pose
+        assert pose
+        return pose if camera < other else pose.inverse()
 
     def meet(self, camera: str) -> None:
         self._heard.append(camera)
         if camera not in self.poses:
             self._adopt(self._placed())
 
-    def forget(self, camera: str) -> None:
+    def unlink(self, camera: str) -> None:
+        """For a camera that has been moved."""
         self._links = {pair: link for pair, link in self._links.items() if camera not in pair}
-        self._heard.remove(camera)
-        self.poses.pop(camera, None)
+        self._adopt(self._placed())
 
-    def learn(self, t: float, now: Snapshot, rows: Sequence[int]) -> None:
+    def forget(self, camera: str) -> None:
+        self._heard.remove(camera)
+        self.unlink(camera)
+
+    def learn(self, t: float, now: Snapshot, rows: Sequence[int]) -> list[Check]:
         """From one person's views."""
         walking = [
             row
             for row in rows
             if now.sound[row] and now.steadiness[row] == 1 and now.travel[row] > _STEP / 2
+            if not now.sightings[row].lag
         ]
         if len(walking) < 2:
-            return
-        joints = np.array([now.sightings[row].body.joints for row in walking])
-        joints += now.lag[walking, None]
+            return []
+        views = [now.sightings[row] for row in walking]
+        joints = np.array([view.body.joints for view in views])
+        joints += now.drift[walking, None]
         points = (joints[:, _LANDMARKS] + joints[:, OTHER_SIDE[_LANDMARKS]]) / 2
         usable = now.trust[0, walking][:, _LANDMARKS] > 0
-        changed = False
-        cameras = sorted((now.sightings[row].camera, i) for i, row in enumerate(walking))
+        checks, changed = [], False
+        cameras = sorted((view.camera, i) for i, view in enumerate(views))
         for (first, a), (second, b) in itertools.combinations(cameras, 2):
             link = self._links.setdefault((first, second), _Link())
             if not link.samples or math.dist(link.samples[-1][0, 1], points[a, 1]) > _STEP:
@@ -136,9 +141,13 @@ class Calibration:
                 sample = np.where(
                     (usable[a] & usable[b])[:, None], points[[a, b]], points[[a, b], 1:2]
                 )
-                changed |= link.add(t, sample)
+                before = link.pose
+                if (steps := link.add(t, sample)) is not None:
+                    changed |= link.pose is not before
+                    checks.append(Check((first, second), steps, link.pose not in (before, None)))
         if changed:
             self._adopt(self._placed())
+        return checks
 
     def _adopt(self, poses: dict[str, Pose]) -> None:
         self.poses = poses
@@ -149,24 +158,21 @@ class Calibration:
     def _placed(self) -> dict[str, Pose]:
         """Joins cameras by the most recently confirmed links. With none, one camera is the room."""
         groups: dict[str, dict[str, Pose]] = {}
-        for (first, second), link in sorted(self._links.items(), key=lambda i: -i[1].confirmed):
-            if link.pose is None or second in groups.get(first, ()):
+        for first, second in self.pairs():
+            if second in groups.get(first, ()):
                 continue
-            group = groups.setdefault(first, {first: _levelled(link.up)})
+            group = groups.setdefault(first, {first: Pose.levelled(self._links[first, second].up)})
             joining = groups.get(second, {second: _ORIGIN})
-            shift = group[first].carrying(link.pose).carrying(joining[second].inverse())
+            shift = group[first].carrying(self.seen_from(first, second))
+            shift = shift.carrying(joining[second].inverse())
             for camera, pose in joining.items():
                 group[camera], groups[camera] = shift.carrying(pose), group
-        alone = {min(self._heard): _ORIGIN}
+        alone = {min(self._heard, default=""): _ORIGIN}
         largest = max([*groups.values(), alone], key=lambda group: len(group.keys() & self._heard))
-        # The first camera by name stands at the origin and looks along z, so the map stays put.
+        # The first camera by name stands at the origin and looks along z.
         root = largest[min(largest)]
-        shift = _levelled(root.rotation[1]).carrying(root.inverse())
+        shift = Pose.levelled(root.rotation[1]).carrying(root.inverse())
         return {camera: shift.carrying(largest[camera]) for camera in sorted(largest)}
-
-
-def _levelled(up: Floats) -> Pose:
-    return Pose(nearest_rotation(np.eye(3) + 1000 * np.outer(UP, up)), np.zeros(3))
 
 
 def _errors(pose: Pose, points: Floats) -> Floats:
@@ -188,18 +194,3 @@ def _fit(points: Floats) -> tuple[Pose, float]:
         fits.append((pose, float(np.median(_errors(pose, points)))))
     # A walk along a line fits a mirrored camera just as well, and those are rare.
     return fits[1] if fits[1][1] < fits[0][1] / 2 else fits[0]
-
-
-def _parsed(stored: Mapping[str, Any]) -> dict[str, Pose]:
-    remedy = "delete them, and they are learned again as someone walks about"
-    try:
-        cameras = msgspec.convert(stored, _Stored).cameras
-    except msgspec.ValidationError as error:
-        raise ApplianceError(
-            f"the stored camera positions are damaged or from a later release ({error}); {remedy}"
-        ) from None
-    poses = {name: Pose(np.array(c.rotation), np.array(c.position)) for name, c in cameras.items()}
-    for camera, pose in poses.items():
-        if not np.allclose(pose.rotation @ pose.rotation.T, np.eye(3), atol=0.01):
-            raise ApplianceError(f'the stored rotation of camera "{camera}" is damaged; {remedy}')
-    return poses

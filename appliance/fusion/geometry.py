@@ -1,10 +1,13 @@
 """Rigid poses of cameras, and fitting them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from appliance.core.events import Place
+from appliance.core.geometry import basis
 from appliance.core.skeleton import Floats, unit
 
 UP = np.array([0.0, 1.0, 0.0])
@@ -25,6 +28,11 @@ class Pose:
         return cls(np.stack([across, np.cross(ahead, across), ahead], 1), np.asarray(position))
 
     @classmethod
+    def levelled(cls, up: Floats) -> Self:
+        """A camera at the origin that sees `up` as up, with its x over the room's."""
+        return cls(basis(np.array([1.0, 0, 0]), up).T, np.zeros(3))
+
+    @classmethod
     def fitted(cls, seen: Floats, room: Floats, weights: Floats, mirrored: bool = False) -> Self:
         """The pose that takes the (n, 3) points `seen` nearest to `room`, by least squares."""
         shares = weights / weights.sum()
@@ -34,6 +42,11 @@ class Pose:
 
     def to_room(self, points: Floats) -> Floats:
         return points @ self.rotation.T + self.position
+
+    def on_floor(self, point: Sequence[float]) -> Place:
+        """The room's x and z of one point."""
+        x, _, z = (self.rotation @ point + self.position).tolist()
+        return x, z
 
     def to_camera(self, points: Floats) -> Floats:
         return (points - self.position) @ self.rotation

@@ -1,14 +1,16 @@
 """Which sightings, in different cameras, are of one person."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from appliance.core.skeleton import Floats, Joint
+from appliance.core.skeleton import Flags, Floats, Joint
 from appliance.fusion.basis import AS_SEEN, BACK_TO_FRONT, READING_JOINTS, READING_SIGNS
+from appliance.fusion.echoes import Echoes
 from appliance.fusion.geometry import Pose
-from appliance.fusion.sightings import Sighting
-from appliance.fusion.snapshot import Snapshot
+from appliance.fusion.sightings import Sighting, Spell
+from appliance.fusion.snapshot import Snapshot, likeness
 
 # A pair's score is a sum of evidence. Above zero, the two are taken to be one person.
 _POSE_MEMORY = 0.6  # s
@@ -17,11 +19,9 @@ _POSE_WORTH = 2.0
 _MOTION_MEMORY = 15.0  # s
 _MOTION_WORTH = 8.0  # a second of moving alike
 _MOTION_LIMITS = -3.0, 6.0
-_MOTION_ALIKE = 0.45  # correlation at which movement counts neither way
-_LIMB_NOISE = 0.045  # m
 _TRAVEL_JITTER = 0.05  # m
 _TRAVEL_NOISE = 0.13  # m
-_TRAVEL_ALIKE = 0.88  # likewise for walking speed
+_TRAVEL_ALIKE = 0.88  # likeness of two walking speeds at which they count neither way
 _PLACE_MEMORY = 0.4  # s
 _PLACE_SCALE = 0.45  # m between two chests, at which they count neither way
 _PLACE_WORTH = 8.0
@@ -32,9 +32,24 @@ _READING_COST = np.array([0, 0.01, 0.03, 0.01], np.float32)[:, None, None]  # m
 _READING_LOYALTY = 0.012  # m
 _HALF_VIEW = np.array([0.55, 0.45])  # tangents, across and up
 _RANGE = 4.5  # m
-_POSE, _MOTION, _PLACE, _AGE = slice(0, 4), 4, 5, 6
-_NOW = np.array([0, 1, 1])  # which of a snapshot's vectors each of them is compared with
+# Only limbs that move alike, or one place, prove that two sightings are of one person.
+_PROOF_LIMITS = -0.5, 3.0
+_PROVEN, _AT_ODDS = 0.7, -0.25
+_ONE_PLACE = _PLACE_WORTH * (1 - 0.3 / _PLACE_SCALE)  # no two chests are within 0.3 m
+_MET_FOR = 2.0  # s for which that proof lasts
+_POSE, _MOTION, _PLACE, _PROOF, _MET, _AGE = slice(0, 4), 4, 5, 6, 7, 8
 _WRISTS = [Joint.WRIST_LEFT, Joint.WRIST_RIGHT]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Matches:
+    """Of a snapshot's rows."""
+
+    groups: list[list[int]]  # one for each person
+    at_odds: Flags  # (n, n): have lately moved differently
+    sure: bool  # whether those need no second look soon
+    proven: Flags  # (n, n): surely the same person
+    lags: list[float]  # s by which each repeats another of its group
 
 
 class Matcher:
@@ -42,25 +57,26 @@ class Matcher:
 
     def __init__(self) -> None:
         self._rows: dict[Sighting, int] = {}
-        self._evidence: Floats = np.zeros((7, 0, 0), np.float32)
+        self._evidence: Floats = np.zeros((9, 0, 0), np.float32)
+        self._spells: set[Spell] = set()
+        self._echoes = Echoes()
         self._t = -np.inf
 
-    def groups(
+    def match(
         self, t: float, now: Snapshot, owners: Sequence[int], poses: Mapping[str, Pose]
-    ) -> tuple[list[list[int]], bool]:
-        """The snapshot's rows, one list a person, and whether that is beyond doubt.
-
-        Rows with equal `owners` have been together so far.
-        """
+    ) -> Matches:
+        """Rows with equal `owners` have been together so far."""
         self._carry_over(now.sightings)
         present = np.array([sighting.present for sighting in now.sightings])
         scores = self._scores(t, now, poses)
-        together = np.equal.outer(owners, owners)
-        scores += _LOYALTY * together
+        scores += _LOYALTY * np.equal.outer(owners, owners)
         sure = bool((now.same_camera | (np.abs(scores) > _SURE)).all())
         scores[now.same_camera] = 0
         scores[now.same_camera & present & present[:, None]] = -np.inf
-        return _clustered(scores), sure
+        groups = _clustered(scores)
+        proof = self._evidence[_PROOF]
+        proven = (proof > _PROVEN) | (self._evidence[_MET] > 0)
+        return Matches(groups, proof < _AT_ODDS, sure, proven, self._echoes.lags(groups))
 
     def settle_readings(self, now: Snapshot, group: Sequence[int]) -> None:
         """Decide which of a person's views have left and right, or front and back, swapped."""
@@ -92,7 +108,13 @@ class Matcher:
         if list(self._rows) != sightings:
             rows = [self._rows.get(sighting, -1) for sighting in sightings]
             self._evidence = np.pad(self._evidence, [(0, 0), (0, 1), (0, 1)])[:, rows][:, :, rows]
+            self._echoes.carry_over(rows)
             self._rows = {sighting: row for row, sighting in enumerate(sightings)}
+        for row, sighting in enumerate(sightings):
+            if sighting.spell not in self._spells:
+                proofs = self._evidence[_PROOF : _MET + 1]
+                proofs[:, row] = proofs[:, :, row] = 0
+        self._spells = {sighting.spell for sighting in sightings}
 
     def _scores(self, t: float, now: Snapshot, poses: Mapping[str, Pose]) -> Floats:
         fresh = np.array([t - sighting.t < 0.3 for sighting in now.sightings]) * now.steadiness
@@ -102,32 +124,37 @@ class Matcher:
         age = evidence[_AGE]
         age += elapsed
 
-        energy, alike = _compared(now.vectors, now.trust * np.sqrt(now.clarity))
+        weights = now.trust * np.sqrt(now.clarity)
+        energy, alike = _compared(now.vectors, weights)
         apart = np.sqrt(np.abs(energy[0] - alike[0]))
         evidence[_POSE] += (apart - evidence[_POSE]) * (elapsed / np.minimum(age, _POSE_MEMORY))
 
-        limbs = (alike[1:] - _MOTION_ALIKE * energy[1:]) / (energy[1:] + 4 * _LIMB_NOISE**2)
-        limbs = limbs.max((0, 1))
-        # Either camera may lag by a stride, and no clock can tell.
-        gain = _MOTION_WORTH * (np.maximum(limbs, limbs.T) + _in_step(now))
-        gain -= evidence[_MOTION] / _MOTION_MEMORY
-        evidence[_MOTION] = (evidence[_MOTION] + gain * elapsed).clip(*_MOTION_LIMITS)
+        limbs = likeness(alike[1], energy[1]).max(0)
+        worth, kept = _MOTION_WORTH * elapsed, 1 - elapsed / _MOTION_MEMORY
+        gain = worth * limbs
+        evidence[_PROOF] = (evidence[_PROOF] * kept + gain).clip(*_PROOF_LIMITS)
+        gain += worth * _in_step(now)
+        evidence[_MOTION] = (evidence[_MOTION] * kept + gain).clip(*_MOTION_LIMITS)
+        echo = self._echoes.listen(t, now, weights[1], worth, gain)
+        echo = np.minimum(echo, _MOTION_LIMITS[1])
 
         pose = 1 - (evidence[_POSE] + _READING_COST).min(0) / _POSE_SCALE
-        scores: Floats = _POSE_WORTH * pose + evidence[_MOTION]
+        scores: Floats = np.maximum(_POSE_WORTH * pose + evidence[_MOTION], echo + _POSE_WORTH / 2)
+        evidence[_MET] -= elapsed
         if len(poses) > 1:
             place = _place_scores(now, poses, evidence[_MOTION])
             evidence[_PLACE] += (
                 (place - evidence[_PLACE]) * elapsed / np.minimum(age, _PLACE_MEMORY)
             )
             scores += evidence[_PLACE]
+            evidence[_MET, (place > _ONE_PLACE) & (elapsed > 1e-5)] = _MET_FOR
         return scores
 
 
 def _compared(vectors: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Weighted means over the joints of |a|² + |b|², and of 2 a·b, for each reading of each pair.
 
-    Takes a snapshot's vectors, and their weights; gives two of (3, 4, n, n).
+    Takes a snapshot's vectors, and their weights; gives two of (2, 4, n, n).
     """
     kinds, n = weights.shape[:2]
     weighted = vectors * weights[..., None]
@@ -135,10 +162,10 @@ def _compared(vectors: Floats, weights: Floats) -> tuple[Floats, Floats]:
     theirs = (weighted[:, :, READING_JOINTS] * READING_SIGNS[:, None]).reshape(kinds, n, 4, -1)
     their_weights = weights[:, :, READING_JOINTS].transpose(0, 2, 3, 1)
     their_squares = squares[:, :, READING_JOINTS].transpose(0, 2, 3, 1)
-    own_weights = weights[_NOW, None]
+    own_weights = weights[:, None]
     total = own_weights @ their_weights + 0.1
-    energy = squares[_NOW, None] @ their_weights + own_weights @ their_squares
-    shared = weighted[_NOW].reshape(kinds, 1, n, -1) @ theirs.transpose(0, 2, 3, 1)
+    energy = squares[:, None] @ their_weights + own_weights @ their_squares
+    shared = weighted.reshape(kinds, 1, n, -1) @ theirs.transpose(0, 2, 3, 1)
     return energy / total, 2 * shared / total
 
 
@@ -159,7 +186,7 @@ def _place_scores(now: Snapshot, poses: Mapping[str, Pose], motion: Floats) -> F
     known = placed & placed[:, None] & ~now.same_camera
     rotations = np.array([pose.rotation for pose in cameras])
     positions = np.array([pose.position for pose in cameras])[:, None]
-    chests = ((now.origin + now.lag)[:, None] @ rotations.mT + positions)[:, 0]
+    chests = ((now.origin + now.drift)[:, None] @ rotations.mT + positions)[:, 0]
     offsets = chests - chests[:, None]
     near = 1 - np.sqrt(np.vecdot(offsets, offsets)) / _PLACE_SCALE
     scores: Floats = _PLACE_WORTH * near.clip(-1.2, 0.8) * known

@@ -3,81 +3,38 @@
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from appliance.core.room import Occupant
-from appliance.core.skeleton import Body, Frame, Track
+from appliance.core.skeleton import Frame, Track
 from appliance.fusion.basis import AS_SEEN, MIRRORED
 from appliance.fusion.blending import Blender, Sample, Weights
 from appliance.fusion.calibration import Calibration
+from appliance.fusion.echoes import TICK
+from appliance.fusion.level import Leveller
+from appliance.fusion.mapping import RoomMap
 from appliance.fusion.matching import Matcher
+from appliance.fusion.reports import CameraPlace, CameraView, Census, Fused, Person, ViewedBody
 from appliance.fusion.sightings import MAX_CAMERAS, Follower, Sighting
 from appliance.fusion.snapshot import Snapshot
+from appliance.fusion.someone import Someone
+from appliance.fusion.stored import Stored, StoredPose
 
 _GONE = 1.0  # s unseen, after which somebody has left
-_REVIEW_IN_DOUBT = 0.125  # s between looks at who is who
+_REVIEW_IN_DOUBT = TICK  # s between looks at who is who
 _REVIEW_WHEN_SURE = 0.3
 _CENSUS_EVERY = 0.095  # s: every third frame at 30 a second, and never 0.2 s without one
 _TAKE_OVER = 0.045  # s without a sample, after which another camera sets the pace
 _CATCH_UP = 1.2  # s of their past that someone is given on being told apart from another
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Person:
-    id: int
-    position: tuple[float, float, float] | None  # of the chest, if a placed camera sees it
-    cameras: tuple[str, ...]
-    still: bool  # has not moved since it appeared: perhaps a coat on a chair
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class ViewedBody:
-    body: Body
-    person: int
-    weight: float  # this view's share of the person, 0 to 1
-    swapped: bool  # left and right, or front and back, were put right
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class CameraView:
-    t: float
-    bodies: tuple[ViewedBody, ...]
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Census:
-    """Who is where."""
-
-    t: float
-    people: tuple[Occupant, ...] = ()
-    unmapped: str | None = None
-
-
-@dataclass(slots=True, eq=False)
-class Fused:
-    """What some frames came to. Lists run in parallel, a row for each frame that was used."""
-
-    tracks: list[Track] = field(default_factory=list)
-    times: list[float] = field(default_factory=list)  # never decreasing, even if a frame is late
-    censuses: list[Census] = field(default_factory=list)  # the latest as of that frame
-    counted: list[int] = field(default_factory=list)  # the rows that took a new census
-    made_by: dict[int, list[int]] = field(default_factory=dict)  # the row of each track's samples
-
-
-@dataclass(slots=True, eq=False)
-class _Someone:
-    id: int
-    blender: Blender
-    sightings: list[Sighting] = field(default_factory=list)
-    t: float = -math.inf  # of the latest sample
-    pacer: str = ""  # the camera at whose frames samples are made
-
-
 class Fusion:
-    """Frames on one clock in, tracks out. How the frames are cut into chunks changes nothing."""
+    """Frames on one clock in, tracks out. How the frames are cut into chunks changes nothing.
+
+    A room that is not yet mapped gets its origin from `first_camera`, or else the first that sends.
+    """
 
     def __init__(
         self,
@@ -88,11 +45,12 @@ class Fusion:
     ) -> None:
         self.first_camera = first_camera
         self._weights = weights or Weights()
-        self._calibration = Calibration(poses)
+        self._start_from(Stored(1, {}) if poses is None else Stored.parsed(poses))
         self._matcher = Matcher()
+        self._levellers: dict[str, Leveller] = {}
         self._cameras: dict[str, Follower] = {}
-        self._owners: dict[Sighting, _Someone] = {}
-        self._people: list[_Someone] = []
+        self._owners: dict[Sighting, Someone] = {}
+        self._people: list[Someone] = []
         self._ids = itertools.count(1)
         self._now = self._reviewed = self._next_review = -math.inf
         self._samples: dict[int, list[Sample]] = {}
@@ -114,15 +72,28 @@ class Fusion:
 
     def people(self) -> list[Person]:
         """Who is in view."""
-        return [
-            Person(
-                someone.id,
-                self._position(someone),
-                tuple(sorted({sighting.camera for sighting in someone.sightings})),
-                all(sighting.still for sighting in someone.sightings),
-            )
-            for someone in self._people
-        ]
+        return [someone.person(self._map.trusted) for someone in self._people]
+
+    def cameras(self) -> dict[str, CameraPlace]:
+        """Those whose place in the room is trusted."""
+        places = {}
+        for camera, pose in self._map.trusted.items():
+            (x, height, y), ahead = pose.position.tolist(), pose.rotation[:, 2]
+            places[camera] = CameraPlace((x, y, height), math.degrees(math.atan2(*ahead[::2])))
+        return places
+
+    @property
+    def unmapped(self) -> str | None:
+        """Cause and remedy, while nobody's position can be trusted."""
+        sending = [name for name, it in self._cameras.items() if self._now - it.t < _GONE]
+        return self._map.problem(self._first, sending, bool(self._people))
+
+    def map_afresh(self) -> None:
+        """Forget the cameras' places. The room's origin goes under the first camera again."""
+        self._start_from(Stored(1, {}))
+        for camera in self._cameras:
+            self._calibration.meet(camera)
+            self._levellers[camera] = Leveller()
 
     def views(self) -> dict[str, CameraView]:
         """Each camera's latest frame, and what became of its bodies."""
@@ -140,7 +111,16 @@ class Fusion:
 
     def poses(self) -> dict[str, Any]:
         """What is known of the cameras' positions, as plain data for `Fusion(poses)`."""
-        return self._calibration.stored()
+        cameras = {camera: StoredPose.of(pose) for camera, pose in self._calibration.poses.items()}
+        return Stored(1, cameras, self._map.stored()).data()
+
+    @property
+    def _first(self) -> str:
+        return self.first_camera or next(iter(self._cameras), "")
+
+    def _start_from(self, stored: Stored) -> None:
+        self._calibration = Calibration({name: it.pose() for name, it in stored.cameras.items()})
+        self._map = RoomMap(self._calibration, stored.room)
 
     def _take(self, frame: Frame) -> None:
         t = frame.t
@@ -148,41 +128,45 @@ class Fusion:
         if t <= follower.t or t <= self._now - _GONE:
             return
         self._now = max(self._now, t)
-        before = self._people
         resumed = self._reviewed - follower.t >= _GONE
-        if follower.follow(frame) or resumed or self._now >= self._next_review:
+        news = follower.follow(frame) or resumed
+        if review := news or self._now >= self._next_review:
             self._review()
         for sighting in follower.present:
             someone = self._owners[sighting]
             if t > someone.t + (0 if someone.pacer == frame.camera else _TAKE_OVER):
                 someone.t, someone.pacer = t, frame.camera
                 self._keep(someone, someone.blender.sample(sighting, someone.sightings))
+                if someone.blender.torn:
+                    self._next_review = self._reviewed + _REVIEW_IN_DOUBT
         fused = self._fused
-        if self._people is not before or self._now - self._census.t >= _CENSUS_EVERY:
-            self._census = Census(self._now, tuple(map(self._occupant, self._people)))
+        if review or self._now - self._census.t >= _CENSUS_EVERY:
+            people = tuple(someone.presence(self._map.trusted) for someone in self._people)
+            self._census = Census(self._now, people, self.unmapped)
             fused.counted.append(len(fused.times))
         fused.times.append(self._now)
         fused.censuses.append(self._census)
 
-    def _keep(self, someone: _Someone, sample: Sample) -> None:
+    def _keep(self, someone: Someone, sample: Sample) -> None:
         self._samples.setdefault(someone.id, []).append(sample)
         self._fused.made_by.setdefault(someone.id, []).append(len(self._fused.times))
-
-    def _occupant(self, someone: _Someone) -> Occupant:
-        chest = self._position(someone)
-        return Occupant(someone.id, chest and (chest[0], chest[2]))
 
     def _add_camera(self, camera: str) -> Follower:
         if len(self._cameras) >= MAX_CAMERAS:
             quietest = min(self._cameras, key=lambda name: self._cameras[name].t)
-            del self._cameras[quietest]
+            del self._cameras[quietest], self._levellers[quietest]
             self._calibration.forget(quietest)
         self._calibration.meet(camera)
+        self._levellers[camera] = Leveller()
         return self._cameras.setdefault(camera, Follower())
 
     def _review(self) -> None:
-        """Decide who is who."""
+        """Decide who is who, and learn where the cameras are."""
         t = self._reviewed = self._now
+        for camera, follower in self._cameras.items():
+            seen = [sighting.body for sighting in follower.present]
+            if level := self._levellers[camera].see(follower.t, follower.floor, seen):
+                self._map.level(camera, level, self._first)
         known = [sighting for camera in self._cameras.values() for sighting in camera.known]
         if len(self._owners) > len(known):
             self._owners = {one: self._owners[one] for one in known if one in self._owners}
@@ -192,37 +176,49 @@ class Fusion:
         self._next_review = t + _REVIEW_WHEN_SURE
         if len({sighting.camera for sighting in sightings}) < 2:
             self._assign([[sighting] for sighting in sightings])
-            return
-        now = Snapshot.taken(sightings, t)
+        else:
+            self._match(Snapshot.taken(sightings, t))
+
+    def _match(self, now: Snapshot) -> None:
+        t, sightings = self._now, now.sightings
         owners = [
             self._owners[sighting].id if sighting in self._owners else -row
             for row, sighting in enumerate(sightings)
         ]
-        groups, sure = self._matcher.groups(t, now, owners, self._calibration.poses)
-        if not sure:
+        matches = self._matcher.match(t, now, owners, self._calibration.poses)
+        if not matches.sure:
             self._next_review = t + _REVIEW_IN_DOUBT
-        for sighting, clarity in zip(sightings, now.clarity * now.steadiness[:, None], strict=True):
+        clarities = now.clarity * now.steadiness[:, None]
+        for sighting, clarity in zip(sightings, clarities, strict=True):
             sighting.clarity = clarity
-        self._assign([[sightings[row] for row in group] for group in groups])
-        for group in groups:
-            if len(group) > 1:
+        self._assign([[sightings[row] for row in group] for group in matches.groups])
+        for group in matches.groups:
+            views = [sightings[row] for row in group]
+            if len(group) > 1 and (someone := self._owners[views[0]]).sightings == views:
                 self._matcher.settle_readings(now, group)
-                self._owners[sightings[group[0]]].blender.level(now, group)
-                self._calibration.learn(t, now, group)
-                if not sure and now.at_rest(group):
-                    # They may be different people, so whichever moves next is to be followed.
-                    for row in group:
-                        sightings[row].rest()
+                someone.blender.level(now, group)
+                someone.weigh_views(t, now, group, matches)
+                if checks := self._calibration.learn(t, now, group):
+                    self._map.compare(t, checks)
+                if not someone.blender.torn and now.at_rest(group):
+                    # They may be different people, or one may lag: whichever moves next leads.
+                    for view in views:
+                        view.rest()
 
     def _assign(self, groups: list[list[Sighting]]) -> None:
-        """Give each group an identity: if it can, the one whose samples it has mostly made."""
         for group in groups:
             if len(group) == 1:  # nothing shows any more whether the person has turned round
                 mirrored = group[0].camera in self._calibration.mirrored
                 group[0].reading = MIRRORED if mirrored else AS_SEEN
-        if groups == [someone.sightings for someone in self._people]:
-            return
-        claims: dict[tuple[int, _Someone], float] = {}
+        if groups != [someone.sightings for someone in self._people]:
+            self._regroup(groups)
+        for someone in self._people:
+            if len(someone.sightings) == 1:
+                someone.stand_alone()
+
+    def _regroup(self, groups: list[list[Sighting]]) -> None:
+        """Give each group a number: if it can, the one whose samples it has mostly made."""
+        claims: dict[tuple[int, Someone], float] = {}
         for index, group in enumerate(groups):
             for sighting in filter(self._owners.__contains__, group):
                 key = index, self._owners[sighting]
@@ -239,22 +235,13 @@ class Fusion:
                 self._owners.update(dict.fromkeys(group, someone))
                 self._people.append(someone)
 
-    def _newcomer(self, group: list[Sighting]) -> _Someone:
+    def _newcomer(self, group: list[Sighting]) -> Someone:
         """Somebody who was taken for another may be halfway through a gesture, so starts early."""
-        someone = _Someone(next(self._ids), Blender(self._weights))
         best = max(group, key=lambda sighting: sighting.influence(self._now))
+        someone = Someone(next(self._ids), Blender(self._weights))
         for t, body in best.history:
             if self._now - _CATCH_UP < t < best.t:
                 someone.t, someone.pacer = t, best.camera
-                past = Sighting(best.camera, t, body, best.chest, first=body, reading=best.reading)
+                past = replace(best, t=t, body=body)
                 self._keep(someone, someone.blender.sample(past, []))
         return someone
-
-    def _position(self, someone: _Someone) -> tuple[float, float, float] | None:
-        poses = self._calibration.poses
-        placed = [sighting for sighting in someone.sightings if sighting.camera in poses]
-        if not placed:
-            return None
-        best = max(placed, key=lambda sighting: sighting.influence(self._now))
-        x, y, z = poses[best.camera].to_room(np.array(best.chest)).tolist()
-        return x, y, z

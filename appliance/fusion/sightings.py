@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from appliance.core.skeleton import JOINT_COUNT, TRACKED, Body, Floats, Frame, Joint
+from appliance.core.skeleton import JOINT_COUNT, TRACKED, Body, Floats, Frame, Joint, Plane
 from appliance.fusion.basis import AS_SEEN
 
 MAX_CAMERAS = 32
@@ -16,9 +16,22 @@ _SAME_PLACE_FOR = 3.0  # s for which a new id in the same place does
 _REACH = 0.45  # m that a chest may be from where it was last seen
 _PACE = 1.0  # m/s by which that grows, for a second
 _ID_WORTH = 0.3  # m: between two bodies this close, the tracker knows best
+_BLINK = 0.7  # s unseen, within which nobody else can have taken a body's place
+_SURE_REACH, _SURE_PACE = 0.3, 0.4  # m and m/s, as above, within which it is surely the same
+_TOUCHING = 0.4  # m between two chests, at which trackers mix people up
+_HISTORY = 160  # samples: the longest lag, at 30 a second
 _ALIVE = 0.12  # m that two tracked joints must move for a body to be no furniture
 _CHEST = int(Joint.SHOULDER_CENTER)  # numpy indexes far faster by a plain int
-_EVEN = np.ones(JOINT_COUNT, np.float32)
+_ARMS = slice(Joint.SHOULDER_LEFT, Joint.HIP_LEFT)
+EVEN, _NONE = np.ones(JOINT_COUNT, np.float32), np.zeros(JOINT_COUNT, np.float32)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Spell:
+    """A stretch of one sighting, throughout which it is surely of the same person."""
+
+    camera: str
+    since: float
 
 
 @dataclass(slots=True, eq=False)
@@ -30,13 +43,20 @@ class Sighting:
     body: Body
     chest: list[float]
     first: Body  # how it stood when it appeared, or last came to rest
+    spell: Spell
     reach: float = 0.0  # m that it has since moved from that, watched only until it stirs
     still: bool = True  # has never stirred
-    history: deque[tuple[float, Body]] = field(default_factory=lambda: deque(maxlen=64))
+    history: deque[tuple[float, Body]] = field(default_factory=lambda: deque(maxlen=_HISTORY))
     present: bool = True  # in its camera's latest frame
     reading: int = AS_SEEN
-    clarity: Floats = field(default_factory=lambda: _EVEN)  # of its camera's look at each joint
-    weight: float = 0.0  # its share of the person's latest sample
+    clarity: Floats = field(default_factory=lambda: EVEN)  # of its camera's look at each joint
+    shares: Floats = field(default_factory=lambda: _NONE)  # of the person's latest sample's joints
+    behind: bool = False  # is late, or has not made the movement that another is making
+    lag: float = 0.0  # s by which it has been seen to repeat another camera's view
+
+    @property
+    def weight(self) -> float:
+        return float(self.shares.sum()) / JOINT_COUNT
 
     @property
     def stirring(self) -> bool:
@@ -56,6 +76,13 @@ class Sighting:
         if np.count_nonzero(tracked) > np.count_nonzero(at_first):
             self.first = self.body
 
+    def quality(self) -> float:
+        """0 to 1: the share of the arms that is tracked, and down to half of it from the side."""
+        left, right = self.body.joints[_ARMS][::4].tolist()
+        along = sum((r - le) * ray for le, r, ray in zip(left, right, self.chest, strict=True))
+        turn = along / (math.dist(left, right) * math.hypot(*self.chest) + 1e-6)
+        return self.body.state[_ARMS].tolist().count(TRACKED) / 8 * (1 - turn**2 / 2)
+
     def influence(self, t: float) -> float:
         """How much it has had to do with its person's latest samples."""
         return (self.weight + 0.01) / (1 + 10 * (t - self.t)) ** 2
@@ -73,9 +100,10 @@ class Follower:
     t: float = -math.inf
     present: list[Sighting] = field(default_factory=list)
     known: list[Sighting] = field(default_factory=list)
+    floor: Plane | None = None
 
     def follow(self, frame: Frame) -> bool:
-        """Take the next frame. Returns whether anybody has come into view."""
+        """Take the next frame. Returns whether anybody has come into view, or into doubt."""
         t = frame.t
         seen = [
             (body, _chest(body))
@@ -83,18 +111,31 @@ class Follower:
             if 0 < np.vdot(body.joints, body.joints) < math.inf
         ]
         present = self._continued(seen) or self._assigned(frame, seen)
-        arrived = False
+        news = False
         if present != self.present:
-            arrived = any(sighting not in self.present for sighting in present)
+            news = any(sighting not in self.present for sighting in present)
             for sighting in self.known:
                 sighting.present = sighting in present
             self.known.sort(key=lambda sighting: (not sighting.present, -sighting.t))
             del self.known[_REMEMBERED:]
         for sighting, (body, chest) in zip(present, seen, strict=True):
+            gap, step = t - sighting.t, math.dist(chest, sighting.chest)
+            if gap > _BLINK or step > _SURE_REACH + _SURE_PACE * gap or self._mixed(sighting, t):
+                news |= t - sighting.spell.since > _BLINK
+                sighting.spell = Spell(frame.camera, t)
             sighting.t, sighting.body, sighting.chest = t, body, chest
             sighting.history.append((t, body))
-        self.t, self.present = t, present
-        return arrived
+        self.t, self.present, self.floor = t, present, frame.floor
+        return news
+
+    def _mixed(self, sighting: Sighting, t: float) -> bool:
+        """Whether it is so near another, or where another has just been lost, as to be them."""
+        for other in self.known:  # the latest first
+            if not other.present and t - other.t > _BLINK:
+                break
+            if other is not sighting and math.dist(other.chest, sighting.chest) < _TOUCHING:
+                return True
+        return False
 
     def _continued(self, seen: list[tuple[Body, list[float]]]) -> list[Sighting]:
         """The usual case: the same ids in the same order, each about where it was."""
@@ -118,7 +159,8 @@ class Follower:
                 chosen[row] = self.known[column]
         for row, (body, chest) in enumerate(seen):
             if row not in chosen:
-                chosen[row] = Sighting(frame.camera, frame.t, body, chest, first=body)
+                spell = Spell(frame.camera, frame.t)
+                chosen[row] = Sighting(frame.camera, frame.t, body, chest, body, spell)
                 self.known.append(chosen[row])
         return [chosen[row] for row in range(len(seen))]
 

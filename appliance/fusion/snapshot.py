@@ -6,12 +6,18 @@ from typing import Self
 
 import numpy as np
 
+from appliance.core.geometry import body_frame
 from appliance.core.skeleton import Flags, Floats
-from appliance.fusion.basis import body_frame, trust_in
+from appliance.fusion.basis import trust_in
 from appliance.fusion.sightings import Sighting
 
 _STRIDE = 0.3  # s over which movement is measured
+_SAMPLED = 0, 0.29, 0.14  # s back: its end, start and middle
+_STEP_ENDS, _STEP_STARTS = np.array([[0, 2, 0], [1, 1, 2]])  # of the whole, and of each half
+_UNEVEN = 4  # times the lesser half that a movement can be
 _JITTER = 0.07  # m of a joint's movement that may be the tracker's alone
+_ALIKE = 0.45  # correlation at which two movements count neither way
+_LIMB_NOISE = 0.045  # m
 _FRESH = 0.1  # s
 _STEADINESS = np.float32(0.1), np.float32(1)
 _LEAP = 0.7  # m in a stride: faster than anybody walks
@@ -23,12 +29,14 @@ _SIDE = np.repeat(np.array([0, -1, 1, -0.5, 0.5], np.float32), 4)  # of the body
 class Snapshot:
     sightings: Sequence[Sighting]
     origin: Floats  # (n, 3) in each one's camera
-    lag: Floats  # (n, 3) likewise: how far it will have come since its camera last looked
+    drift: Floats  # (n, 3) likewise: how far it will have come since its camera last looked
     basis: Floats  # (n, 3, 3) likewise
     sound: list[bool]  # whether the basis is fresh and rests on tracked joints
-    # On each body's own basis: its pose, its change in the last stride, and in the one before.
-    vectors: Floats  # (3, n, 20, 3)
-    trust: Floats  # (3, n, 20) in each of those
+    vectors: (
+        Floats  # (2, n, 20, 3) on each body's own basis: its pose, and its last stride's change
+    )
+    trust: Floats  # (2, n, 20) in each of those
+    moved: Floats  # (n, 20) m that each joint surely moved in that stride
     travel: Floats  # (n,) m that the origin moved in the last stride
     clarity: Floats  # (n, 20) from the angle at which the camera sees the joint
     steadiness: Floats  # (n,): 1, or less for a body that leaps about or stands behind another
@@ -37,24 +45,27 @@ class Snapshot:
     @classmethod
     def taken(cls, sightings: Sequence[Sighting], t: float) -> Self:
         n = len(sightings)
-        samples = [one.earlier(strides * _STRIDE) for strides in range(3) for one in sightings]
+        samples = [one.earlier(back) for back in _SAMPLED for one in sightings]
         trusts = [trust_in(body.state.tobytes()) for _, body in samples]
         joints = np.array([body.joints for _, body in samples])
         origins, bases = body_frame(joints, np.array([trust.frame for trust in trusts]))
         vectors = ((joints - origins) @ bases.mT).reshape(3, n, -1, 3)
         trust = np.array([trust.overall for trust in trusts]).reshape(3, n, -1)
 
-        spans = (later[0] - sooner[0] for later, sooner in zip(samples, samples[n:], strict=False))
-        pace = np.array([_STRIDE / s if 0.1 < s < 1 else 0 for s in spans], np.float32)
-        pace = pace.reshape(2, n, 1)
-        motion = (vectors[:2] - vectors[1:]) * pace[..., None]
-        vectors[1:] = motion * np.maximum(1 - _JITTER / (_lengths(motion) + 1e-6), 0)[..., None]
-        trust[1:] = np.minimum(trust[:2], trust[1:]) * (pace > 0)
+        times = [t for t, _ in samples]
+        pace = np.array([[_pace(*times[row::n])] for row in range(n)], np.float32)
+        # A tracker's slip is one jump. A limb's movement shows in both halves of the stride.
+        steps = vectors[_STEP_ENDS] - vectors[_STEP_STARTS]
+        whole, first, second = _lengths(steps)
+        steady = np.minimum(whole, _UNEVEN * np.minimum(first, second))
+        moved = np.maximum(steady * pace - _JITTER, 0)
+        vectors[1] = steps[0] * (moved / (whole + 1e-6))[..., None]
+        trust[1] = trust.min(0) * (pace > 0)
 
         origin, basis = origins[:n, 0], bases[:n]
-        step = (origin - origins[n : 2 * n, 0]) * pace[0]
+        step = (origin - origins[n : 2 * n, 0]) * pace
         ages = [t - sighting.t for sighting in sightings]
-        lag = step * np.array([[min(age, _FRESH) / _STRIDE] for age in ages], np.float32)
+        drift = step * np.array([[min(age, _FRESH) / _STRIDE] for age in ages], np.float32)
         sound = [age < _FRESH and it.trunk >= 0.5 for age, it in zip(ages, trusts, strict=False)]
         travel = _lengths(step)
 
@@ -64,12 +75,26 @@ class Snapshot:
         same = np.array([[one.camera == other.camera for one in sightings] for other in sightings])
         steadiness = np.where((travel > _LEAP) | _shaded(origin, same), *_STEADINESS)
         return cls(
-            sightings, origin, lag, basis, sound, vectors, trust, travel, clarity, steadiness, same
-        )
+            sightings, origin, drift, basis, sound, vectors[:2], trust[:2], moved * trust[1],
+            travel, clarity, steadiness, same,
+        )  # fmt: skip
 
     def at_rest(self, rows: Sequence[int]) -> bool:
-        moved = max(np.abs(self.vectors[1:, rows]).max(), self.travel[rows].max())
-        return bool(moved < _JITTER and self.trust[2, rows].any())
+        moved = max(self.moved[rows].max(), self.travel[rows].max())
+        return bool(moved < _JITTER and self.trust[1, rows].any())
+
+
+def likeness(shared: Floats, energy: Floats) -> Floats:
+    """Positive for two movements that are alike, and zero if there was none.
+
+    Takes means over the joints of 2 a·b, and of |a|² + |b|².
+    """
+    return (shared - _ALIKE * energy) / (energy + 4 * _LIMB_NOISE**2)
+
+
+def _pace(end: float, start: float, middle: float) -> float:
+    """Scales a change to one stride's; zero if the frames are too few to show a movement."""
+    return _STRIDE / (end - start) if end - 1 < start < middle < end else 0
 
 
 def _lengths(vectors: Floats) -> Floats:

@@ -3,12 +3,14 @@
 import bisect
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from appliance.core.events import Event, Gesture, NearMiss
-from appliance.core.room import Room
+from appliance.core.events import Event, Gesture, NearMiss, Release
+from appliance.core.room import Occupant, Room
 from appliance.core.skeleton import Frame, Track
 from appliance.fusion import Fusion
+from appliance.fusion.reports import Census
+from appliance.recognition.custody import Custody
 from appliance.recognition.recognizer import Recognizer
 
 _OFFLINE_CHUNK = 2048  # frames: enough to spread numpy's cost per call, little memory
@@ -31,6 +33,7 @@ class Pipeline:
 
     fusion: Fusion
     recognizer: Recognizer
+    _custodies: dict[int, Custody] = field(default_factory=dict)
 
     def push(self, frames: Sequence[Frame]) -> Step:
         """A room at each event, whenever somebody comes or goes, and ten times a second."""
@@ -43,19 +46,35 @@ class Pipeline:
             rows = fused.made_by.get(event.person, [0])
             sample = bisect.bisect_left(times.get(event.person, ()), event.t, hi=len(rows) - 1)
             happenings.setdefault(rows[sample], []).append(event)
-        rooms = []
-        for row, there in sorted(happenings.items()):
-            census = fused.censuses[row]
-            rooms.append(Room(fused.times[row], census.people, tuple(there), census.unmapped))
+        rooms = [
+            self._room(fused.times[row], fused.censuses[row], there)
+            for row, there in sorted(happenings.items())
+        ]
         return Step(fused.tracks, rooms, near_misses)
 
     def steps(self, frames: Iterable[Frame]) -> Iterator[Step]:
         """A whole recording, a chunk at a time."""
         remaining = iter(frames)
         while chunk := list(itertools.islice(remaining, _OFFLINE_CHUNK)):
+            if self.fusion.first_camera not in {*self.fusion.views(), *(f.camera for f in chunk)}:
+                self.fusion.first_camera = None  # it was recorded with other cameras
             yield self.push(chunk)
 
     def run(self, frames: Iterable[Frame]) -> Iterator[Gesture]:
         """The gestures in a whole recording."""
         for step in self.steps(frames):
             yield from step.gestures
+
+    def _room(self, t: float, census: Census, events: list[Event]) -> Room:
+        gestured = {it.person: it.t for it in reversed(events) if not isinstance(it, Release)}
+        custodies, people = {}, []
+        for one in census.people:
+            at = gestured.get(one.person)
+            custody = self._custodies.get(one.person) or Custody(at or t, one.mover)
+            custodies[one.person] = custody
+            custody.follow(t, one, at)
+            # No position is better than that of a bystander, whose lamp would be switched.
+            position = one.position if at is None or one.traced else None
+            people.append(Occupant(one.person, position, custody.sure_since))
+        self._custodies = custodies
+        return Room(t, tuple(people), tuple(events), census.unmapped)

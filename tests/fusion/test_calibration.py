@@ -39,7 +39,7 @@ def test_a_walk_places_the_cameras_in_a_level_room(fusion):
     assert misplacement(fusion) < 0.1
     heights = [pose["position"][1] for pose in fusion.poses()["cameras"].values()]
     assert heights == pytest.approx([0, 1.3, 0.3], abs=0.05)
-    assert fusion.people()[0].position == pytest.approx(WALK.joints[-1, 2] - [0, 0.3, 0], abs=0.1)
+    assert fusion.people()[0].position == pytest.approx(WALK.joints[-1, 2, ::2], abs=0.1)
 
 
 def test_cameras_that_share_no_view_are_placed_through_a_third():

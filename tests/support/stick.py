@@ -1,5 +1,7 @@
 """A stick figure whose true joints are known, and cameras that see it without error."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from appliance.core.skeleton import TRACKED, Body, Frame, Track
@@ -10,6 +12,7 @@ _LEFT_LEG = [[-0.09, -0.06, 0], [-0.1, -0.5, -0.03], [-0.1, -0.88, 0], [-0.1, -0
 _TRUNK = [[0, 0, 0], [0, 0.12, 0], [0, 0.48, 0], [0, 0.66, 0]]
 _FLIP = np.array([-1, 1, 1])
 REST = np.concatenate([_TRUNK, _LEFT_ARM, _LEFT_ARM * _FLIP, _LEFT_LEG, _LEFT_LEG * _FLIP])
+FLOOR = -0.96
 
 CAMERAS = {
     "front": Pose.looking(np.array([0, 0.3, 0]), np.array([0, 0, 3])),
@@ -51,6 +54,12 @@ def film(views, cameras=CAMERAS, change=None, delays=None):
                 bodies.setdefault(t, []).extend([body] if body else [])
         frames += [Frame(t, camera, tuple(seen)) for t, seen in bodies.items()]
     return sorted(frames, key=lambda frame: frame.t + (delays or {}).get(frame.camera, 0))
+
+
+def with_floors(frames, cameras=CAMERAS):
+    """As from cameras that find the floor."""
+    planes = {name: (*it.rotation[1], it.position[1] - FLOOR) for name, it in cameras.items()}
+    return [replace(frame, floor=planes[frame.camera]) for frame in frames]
 
 
 def everywhere(*tracks):
