@@ -6,9 +6,9 @@ alike are used, so size, position, facing and camera tilt drop out.
 
 import numpy as np
 
+from appliance.core.geometry import basis
 from appliance.core.skeleton import JOINT_COUNT, TRACKED, Flags, Floats, States
 from appliance.core.skeleton import Joint as J
-from appliance.recognition.pose import basis
 
 LIMB_NAMES = ("left arm", "right arm", "left leg", "right leg")
 UPPER, LOWER = slice(0, 8, 2), slice(1, 8, 2)  # of each limb, in that order

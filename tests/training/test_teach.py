@@ -5,7 +5,7 @@ import pytest
 
 from appliance.core.errors import ApplianceError
 from appliance.recognition.model import load_model, save_model
-from appliance.recognition.recognizer import Recognizer
+from appliance.recognition.recognizer import Recognizer, gestures_in
 from appliance.recordings.file import Recording
 from appliance.simulation.figure import EVERYDAY, GESTURES
 from appliance.training.teach.repetitions import find_repetitions
@@ -14,7 +14,8 @@ from tests.support.movement import one_after_another, recording_of
 
 
 def seen(model, names, seed=None):
-    return [e.gesture for e in Recognizer(model).push([one_after_another(names, seed)[0]])[0]]
+    events, _ = Recognizer(model).push([one_after_another(names, seed)[0]])
+    return [event.gesture for event in gestures_in(events)]
 
 
 @pytest.fixture(scope="module")

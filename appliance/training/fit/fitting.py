@@ -26,8 +26,10 @@ def quietly(items: Sequence[int], _description: str) -> Iterable[int]:
     return items
 
 
-def fit_detector(examples: Examples, rounds: int, progress: Progress = quietly) -> Model:
-    rng = np.random.default_rng(0)
+def fit_detector(
+    examples: Examples, rounds: int, progress: Progress = quietly, seed: int = 0
+) -> Model:
+    rng = np.random.default_rng(seed)
     feature_map = fit_feature_map(examples, rounds, rng, progress)
     batches = []
     for _ in progress(range(min(_SVM_ROUNDS, rounds // 3)), "Drawing cases"):

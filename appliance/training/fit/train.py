@@ -6,15 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from appliance.core.errors import ApplianceError
+from appliance.core.names import NO_GESTURE, check_gesture_name
 from appliance.recognition.model import Model
 from appliance.recordings.file import Recording
 from appliance.simulation.views import Viewpoint, seen_from
 from appliance.training.data import corpus, synthetic
 from appliance.training.data.datasets import Take
 from appliance.training.data.takes import (
-    NO_GESTURE,
     Spellings,
-    check_name,
     clips_in,
     span,
     takes_in,
@@ -35,7 +34,10 @@ _SIDE_VIEWS = 0.2  # of the takes, which get the errors of a camera that is off 
 
 
 def train(
-    recordings: Iterable[Recording], method: str = "default", progress: Progress = quietly
+    recordings: Iterable[Recording],
+    method: str = "default",
+    progress: Progress = quietly,
+    seed: int = 0,
 ) -> Model:
     """Every label is a gesture. Unlabelled time, "none" and the figure's office life are not."""
     takes: list[Take] = []
@@ -60,11 +62,11 @@ def train(
             "every repetition of a gesture the same label"
         )
     for name in gestures:
-        check_name(name)
+        check_gesture_name(name)
     # One gesture needs no naming, unless a paper's method was asked for, which then says why not.
     named = method != "default" or len(gestures) > 1
     classifier = _fit_clips(method, clips) if named else {}
-    office = synthetic.office_life(8, np.random.default_rng(0))
+    office = synthetic.office_life(8, np.random.default_rng(seed))
     examples = Examples([*takes, *office], gestures, _MIRRORED_SHARE)
     if unseen := examples.unseen():
         raise ApplianceError(
@@ -72,7 +74,7 @@ def train(
             "label the whole movement, once"
         )
     rounds = min(_LEAST_ROUNDS + len(clips) // _LABELS_A_ROUND, FULL_ROUNDS)
-    model = fit_detector(examples, rounds, progress)
+    model = fit_detector(examples, rounds, progress, seed)
     return with_namer(replace(model, method=method, clip_classifier=classifier))
 
 

@@ -8,18 +8,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from appliance.core.errors import ApplianceError
+from appliance.core.names import check_gesture_name
 from appliance.core.skeleton import Floats, Track, resampled
 from appliance.recognition.detector import DEFAULT_SENSITIVITY
 from appliance.recognition.features import RATE
 from appliance.recognition.model import Model, Taught, Veto
 from appliance.recognition.pose import facing, retargeted
-from appliance.recognition.recognizer import Recognizer
+from appliance.recognition.recognizer import Recognizer, gestures_in
 from appliance.recognition.svm import Linear, Radial
 from appliance.recordings.file import Label, Recording
 from appliance.simulation import figure
 from appliance.training.data import synthetic
 from appliance.training.data.datasets import Take
-from appliance.training.data.takes import busiest, check_name, people_in
+from appliance.training.data.takes import busiest, people_in
 from appliance.training.fit.examples import Examples
 from appliance.training.fit.fitting import fit_radial
 from appliance.training.teach.repetitions import find_repetitions
@@ -42,7 +43,7 @@ class Lesson:
 
 def teach(model: Model, name: str, recordings: Sequence[Recording]) -> Lesson:
     """Teaching a taught gesture again replaces it."""
-    check_name(name)
+    check_gesture_name(name)
     if name in model.taught:
         model = model.without(name)
     if name.casefold() in map(str.casefold, model.gestures):
@@ -155,7 +156,7 @@ def _teacher(people: list[Track], name: str) -> Take | None:
 
 
 def _events(model: Model, track: Track, sensitivity: float, final_seconds: float) -> list[Label]:
-    events, _ = Recognizer(model, sensitivity).push([track])
+    events = gestures_in(Recognizer(model, sensitivity).push([track])[0])
     return [Label(e.gesture, e.t, e.t) for e in events if e.t >= track.t[-1] - final_seconds]
 
 
