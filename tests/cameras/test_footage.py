@@ -51,10 +51,10 @@ def test_every_picture_gives_a_frame_at_the_rate_given_even_if_blind(tmp_path):
 
 def test_a_video_keeps_its_own_times(data, weights, tmp_path):
     capture = cv2.VideoCapture(str(data / "video/help.mkv"))
-    file = write_video(tmp_path / "Clip.AVI", [capture.read()[1] for _ in range(6)], rate=20)
+    file = write_video(tmp_path / "Clip.AVI", [capture.read()[1] for _ in range(9)], rate=20)
     assert is_footage(file)
     frames = list(open_footage(file).frames)
-    assert [frame.t for frame in frames] == pytest.approx(np.arange(6) / 20)
+    assert [frame.t for frame in frames] == pytest.approx(np.arange(9) / 20)
     assert len(frames[-1].bodies) == 1
 
 

@@ -1,5 +1,6 @@
 """Colour clips of real people through the real networks."""
 
+import itertools
 import threading
 import time
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ import cv2
 import numpy as np
 import pytest
 
+from appliance.cameras.footage import open_footage
 from appliance.cameras.sight import DARK
 from appliance.cameras.video import VideoCamera, VideoSettings
 from appliance.cameras.video_capture import _open_stream, shots
@@ -33,7 +35,7 @@ def picture(path, number):
 
 def bodies_in(image, weights, **options):
     tracker = VideoTracker(weights, 65, **options)
-    return [tracker.push(image, n / 10) for n in range(8)][-1]
+    return [tracker.push(image, n / 10) for n in range(10)][-1]
 
 
 def test_sides_sizes_and_states_follow_the_sdk(data, weights):
@@ -71,7 +73,9 @@ def test_someone_small_in_a_large_picture_is_found(data, weights, left, head_to_
 
 
 def test_an_empty_room_is_nobody(data, weights):
-    assert not bodies_in(picture(data / "video/one-by-one-person-detection.mp4", 47), weights)
+    """Its round table on a post is taken for a person at first sight."""
+    frames = open_footage(data / "video/one-by-one-person-detection.mp4").frames
+    assert not any(frame.bodies for frame in itertools.islice(frames, 60))
 
 
 def test_a_file_plays_in_a_worker_and_leaves_an_empty_room(data, weights):

@@ -72,6 +72,7 @@ check "no other account can read the token" 'setpriv --reuid nobody --regid nogr
 check "the depth tracker runs, with no download" '/opt/$unit/current/bin/python -c "import numpy, appliance.vision.depth as d; d.DepthTracker(d.KINECT).push(numpy.full((480, 640), 3000, \"u2\"), 0)"'
 check "the firmware compiles" '/opt/$unit/current/bin/python -c "import pathlib, appliance.devices.arduino.firmware as f; f.compile_sketch(pathlib.Path(\"$(mktemp -d)\"))"'
 check "libusb starts in the sandbox, and finds no Kinect" 'topic health | grep -i "no kinect"'
+check "udev reads both files of rules, and faults no line" 'udevadm test "$usb" >/tmp/udev 2>&1; [ "$(grep -c "$unit.*rules" /tmp/udev)" = 2 ] || { grep $unit /tmp/udev; false; }'
 systemd-analyze security $unit | tail -1
 
 echo "--- Reload, and a board plugged in later"

@@ -31,7 +31,7 @@ _UPPER_BODY = [HEAD, *LIMBS[:2].flat]
 _DOUBTED_LEAN = 0.7  # a lean towards the camera is mostly the network's fancy
 # Seconds.
 _SEARCH_INTERVAL = 0.09  # between looks for newcomers, each at another square of the picture
-_RECHECK_INTERVAL = 1.0
+_FIRST_RECHECK, _RECHECK_INTERVAL = 0.3, 1.0
 _UNDETECTED_LIMIT = 10.0  # the landmark network can cling to a coat; the detector lets go
 _SMOOTHING = np.array([0.5, 0.06])  # of the guessed distance, and of each part's depth from it
 
@@ -40,8 +40,8 @@ _SMOOTHING = np.array([0.5, 0.06])  # of the guessed distance, and of each part'
 class _Person:
     id: int
     crop: Crop
-    detected: float = -math.inf
-    checked: float = -math.inf
+    next_check: float
+    confirmed: float | None = None  # when a close look last found them
     t: float = -math.inf
     distance: float = 0.0
     relief: Floats = field(default_factory=lambda: np.zeros(len(FROM_LANDMARKS)))
@@ -71,7 +71,7 @@ class VideoTracker:
             if marks.presence > _LEAST_PRESENCE and not doubled and self._holds(person, t, picture):
                 self._people.append(person)
                 body = self._body(person, t, marks, picture)
-                if person.distance < _FARTHEST:
+                if person.confirmed is not None and person.distance < _FARTHEST:
                     bodies.append(body)
         return tuple(bodies)
 
@@ -87,20 +87,21 @@ class VideoTracker:
         places = squares(*picture.shape[:2])
         found: list[_Person] = []
         for crop in self._detector.crops(picture, places[next(self._searches) % len(places)]):
-            if person := next((person for person in known if _same(crop, person.crop)), None):
-                person.detected = person.checked = t
-            elif len(known) + len(found) < MAX_PEOPLE:
-                found.append(_Person(next(self._ids), crop))
+            new = not any(_same(crop, person.crop) for person in known)
+            if new and len(known) + len(found) < MAX_PEOPLE:
+                found.append(_Person(next(self._ids), crop, t + _FIRST_RECHECK))
         return found
 
     def _holds(self, person: _Person, t: float, picture: Picture) -> bool:
-        """Whether the detector has lately agreed. A newcomer must pass a close look at once."""
-        if t - person.checked > _RECHECK_INTERVAL:
-            person.checked, crop = t, person.crop
+        """Whether the detector has lately agreed. Furniture seldom passes a second look."""
+        if t >= person.next_check:
+            person.next_check, crop = t + _RECHECK_INTERVAL, person.crop
             close = self._detector.crops(picture, Crop(crop.x, crop.y, _CLOSE_LOOK * crop.side))
             if any(_same(found, crop) for found in close):
-                person.detected = t
-        return t - person.detected < _UNDETECTED_LIMIT
+                person.confirmed = t
+            elif person.confirmed is None:
+                return False
+        return person.confirmed is None or t - person.confirmed < _UNDETECTED_LIMIT
 
     def _body(self, person: _Person, t: float, marks: Landmarks, picture: Picture) -> Body:
         size = np.array(picture.shape[1::-1])
