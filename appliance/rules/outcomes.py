@@ -30,6 +30,33 @@ class Verdict(StrEnum):
     NO_RULE = auto()
 
 
+class Result(StrEnum):
+    """A whole decision in one word."""
+
+    FAILED = auto()
+    DONE = auto()
+    WOULD = auto()
+    ARMED = auto()
+    NOTHING = auto()
+
+
+# The first that applies. Someone who meant their gesture should hear of every let-down.
+_RESULTS = {
+    Result.FAILED: (
+        Verdict.FAILED,
+        Verdict.OFFLINE,
+        Verdict.CANNOT,
+        Verdict.NOT_ARMED,
+        Verdict.COOLING_DOWN,
+        Verdict.UNPLACED,
+        Verdict.TOO_CLOSE,
+    ),
+    Result.DONE: (Verdict.DONE,),
+    Result.WOULD: (Verdict.WOULD,),
+    Result.ARMED: (Verdict.ARMED,),
+}
+
+
 class Cause(StrEnum):
     GESTURE = auto()
     PRESENCE = auto()
@@ -59,6 +86,10 @@ class Decision:
     @property
     def commands(self) -> list[Command]:
         return [outcome.command for outcome in self.outcomes if outcome.command]
+
+    @property
+    def result(self) -> Result:
+        return next((it for it in _RESULTS if self.has(*_RESULTS[it])), Result.NOTHING)
 
     def has(self, *verdicts: Verdict) -> bool:
         return any(outcome.verdict in verdicts for outcome in self.outcomes)

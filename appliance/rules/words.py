@@ -38,6 +38,7 @@ def message(decision: Decision) -> dict[str, object]:
     return {
         **(gesture.message() if gesture else {"t": round(decision.t, 3), "zone": decision.zone}),
         "cause": decision.cause.value,
+        "result": decision.result.value,
         "outcomes": all_in_words(decision),
         "commands": [
             {"device": command.device, "command": str(command.action)}
