@@ -168,8 +168,9 @@ def _targets(found: list[_Job], output: Path, overwrite: bool) -> list[tuple[Out
 def _convert(job: _Job, target: Output, label: str | None, subject: str | None) -> bool:
     if not (read := job.read(lambda text: click.echo(f"{job.source}: {text}", err=True))):
         return False
-    rest = _labelled(read.frames, label) if label else itertools.chain(read.labels, read.frames)
-    write_lines(target, itertools.chain([Header(subject or read.subject)], rest))
+    first: list[Header | Label] = [Header(subject or read.subject), *([] if label else read.labels)]
+    rest = _labelled(read.frames, label) if label else read.frames
+    write_lines(target, itertools.chain(first, rest))
     return True
 
 

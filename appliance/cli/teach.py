@@ -7,7 +7,7 @@ from appliance.cli._models import save_keeping_old
 from appliance.cli._options import EXISTING, model_option, output_option
 from appliance.core.names import NO_GESTURE, check_gesture_name
 from appliance.core.outputs import MODEL, Output
-from appliance.recordings.file import Recording, find_recordings, read_recording
+from appliance.recordings.file import Recording, find_recordings, open_recording
 
 _LIVE_SECONDS = 25
 
@@ -34,7 +34,7 @@ def command(
     is_gesture = name.casefold() != NO_GESTURE
     if is_gesture:
         check_gesture_name(name)
-    recordings = [*map(read_recording, find_recordings(files))] or [_record(config_path)]
+    recordings = [*map(open_recording, find_recordings(files))] or [_record(config_path)]
     if is_gesture:
         lesson = teach(model, name, recordings)
         spans = ", ".join(f"{it.start:.1f}-{it.end:.1f} s" for it in lesson.repetitions)

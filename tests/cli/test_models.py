@@ -53,6 +53,40 @@ def test_train_then_evaluate(folder, method):
     assert (clips["accuracy"], clips["clips"]) == (1, 6)
 
 
+@pytest.fixture(scope="module")
+def people(tmp_path_factory):
+    """Subject 10 alone claps."""
+    folder = tmp_path_factory.mktemp("people")
+    for subject in (1, 2, 10):
+        recording = recording_of(OURS * 2 + ["clap"] * (subject == 10), subject)
+        saved(folder / f"{subject}.jsonl", replace(recording, subject=str(subject)))
+    return folder
+
+
+def test_cross_validation_scores_everyone_once_without_having_seen_them(people):
+    figures = json.loads(run("evaluate", people, "--clips", "--folds", 2, "--json").stdout)
+    assert [fold["subjects"] for fold in figures["folds"]] == [["1", "10"], ["2"]]
+    assert (figures["clips"], figures["correct"]) == (19, 18)
+    assert figures["accuracy_by_gesture"]["clap"] == 0
+
+
+def test_a_split_by_subject_trains_on_the_others(people):
+    figures = json.loads(run("evaluate", people, "--test-subjects", "010", "--json").stdout)
+    assert (figures["labels"], figures["hits"]) == (7, 6)
+    assert figures["recall_by_gesture"]["clap"] == 0
+
+
+def test_a_split_that_cannot_be_made_is_refused(people, folder):
+    for arguments, status, message in [
+        ([folder / "train", "--folds", 2], 1, "name no subject"),
+        ([people, "--test-subjects", "1,2,10"], 1, "leave some"),
+        ([people, "--test-subjects", "3"], 1, 'no subject is "3"'),
+        ([people, "--folds", 2, "--test-subjects", "1"], 2, "only one of"),
+        ([people, "--method", "kuo"], 2, "are for"),
+    ]:
+        assert message in run("evaluate", *arguments, status=status).stderr
+
+
 PLACED = ["hand", "position", "zone", "target"]
 
 

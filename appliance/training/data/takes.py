@@ -1,14 +1,13 @@
 """Users' recordings, fused and sorted into each person's labelled movement."""
 
-import re
+import itertools
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from appliance.core.errors import ApplianceError
-from appliance.core.names import NAME_PATTERN, NAME_RULE
+from appliance.core.names import NO_GESTURE
 from appliance.core.skeleton import Frame, Track
 from appliance.fusion import Fusion
 from appliance.recognition.limbs import raw_vectors
@@ -18,7 +17,7 @@ from appliance.training.data.datasets import Take
 from appliance.training.methods import Clip
 from appliance.training.score.scoring import reach
 
-NO_GESTURE = "none"  # a label for movement that must fire nothing
+_CHUNK = 2048  # frames
 
 
 class Spellings:
@@ -41,46 +40,40 @@ class Spellings:
         return "_".join(name.replace("-", " ").casefold().split())
 
 
-def check_name(name: str) -> None:
-    if not re.fullmatch(NAME_PATTERN, name):
-        raise ApplianceError(f'"{name}" cannot name a gesture; {NAME_RULE}')
-    if name.casefold() == NO_GESTURE:
-        raise ApplianceError(f'"{name}" stands for no gesture; choose another name')
-
-
-def people_in(frames: list[Frame]) -> list[Track]:
+def people_in(frames: Iterable[Frame]) -> list[Track]:
+    fusion, remaining = Fusion(), iter(frames)
     pieces = defaultdict(list)
-    for track in Fusion().push(frames):
-        pieces[track.person].append(track)
-    return [Track.joined(each) for each in pieces.values()]
+    while chunk := list(itertools.islice(remaining, _CHUNK)):
+        for track in fusion.push(chunk):
+            pieces[track.person].append(track)
+    return [Track.joined(pieces.pop(person)) for person in list(pieces)]
 
 
 def takes_in(recording: Recording) -> list[Take]:
     """A label belongs to whoever moves most during it."""
     people = people_in(recording.frames)
+    during = _finder(people)
     labels = defaultdict(list)
-    for label in recording.labels if people else ():
-        spans = [track.between(*span(label)) for track in people]
-        labels[int(np.argmax([_movement(each) for each in spans]))].append(label)
-    return [
-        Take(recording.name, track, labels[index], recording.subject)
-        for index, track in enumerate(people)
-    ]
+    for label in recording.labels:
+        if pieces := during(label):
+            labels[max(pieces, key=_movement).person].append(label)
+    return [Take(recording.name, it, labels[it.person], recording.subject) for it in people]
 
 
 def clips_in(recording: Recording, takes: list[Take]) -> list[tuple[Label, Clip | None]]:
     """Each label's span, or None where nobody was in view."""
-    by_camera = defaultdict(list)
-    for frame in recording.frames:
-        by_camera[frame.camera].append(frame)
-    people = [take.track for take in takes]
-    views = {name: people_in(frames) for name, frames in by_camera.items() if len(by_camera) > 1}
-    clips: list[tuple[Label, Clip | None]] = []
-    for label in recording.labels:
-        seen = {name: view for name, each in views.items() if (view := _performer(each, label))}
-        track = _performer(people, label)
-        clips.append((label, Clip(track, seen) if track else None))
-    return clips
+    cameras = recording.cameras if recording.labels else ()
+    views: list[dict[str, Track]] = [{} for _ in recording.labels]
+    for name in cameras if len(cameras) > 1 else ():
+        during = _finder(people_in(frame for frame in recording.frames if frame.camera == name))
+        for label, seen in zip(recording.labels, views, strict=True):
+            if view := busiest(during(label)):
+                seen[name] = view
+    during = _finder([take.track for take in takes])
+    return [
+        (label, Clip(track, seen) if (track := busiest(during(label))) else None)
+        for label, seen in zip(recording.labels, views, strict=True)
+    ]
 
 
 def span(label: Label) -> tuple[float, float]:
@@ -88,8 +81,16 @@ def span(label: Label) -> tuple[float, float]:
     return reach(label) if label.start == label.end else (label.start - 1e-3, label.end + 1e-3)
 
 
-def _performer(people: list[Track], label: Label) -> Track | None:
-    return busiest([piece for track in people if (piece := track.between(*span(label)))])
+def _finder(people: list[Track]) -> Callable[[Label], list[Track]]:
+    """Gives what each person did during a label, without asking all who came and went."""
+    firsts, lasts = (np.array([track.t[end] for track in people]) for end in (0, -1))
+
+    def during(label: Label) -> list[Track]:
+        start, end = span(label)
+        near = np.flatnonzero((firsts <= end) & (lasts >= start))
+        return [piece for index in near if (piece := people[index].between(start, end))]
+
+    return during
 
 
 def busiest(pieces: list[Track]) -> Track | None:
@@ -102,4 +103,4 @@ def busiest(pieces: list[Track]) -> Track | None:
 
 
 def _movement(track: Track) -> float:
-    return float(raw_vectors(track.joints)[:, :8].std(axis=0).sum()) if len(track) else -1.0
+    return float(raw_vectors(track.joints)[:, :8].std(axis=0).sum())

@@ -1,16 +1,19 @@
 """Scores a model on labelled recordings, through the daemon's own pipeline."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from appliance.core.errors import ApplianceError
+from appliance.core.events import Gesture
+from appliance.core.names import NO_GESTURE
 from appliance.fusion import Fusion
 from appliance.recognition.model import Model
 from appliance.recognition.pipeline import Pipeline
-from appliance.recognition.recognizer import Recognizer
-from appliance.recordings.file import Recording
+from appliance.recognition.recognizer import Recognizer, gestures_in
+from appliance.recordings.file import Label, Recording
 from appliance.training.data.takes import Spellings, clips_in, takes_in
 from appliance.training.methods import Clip, restore
 from appliance.training.score.scoring import NONE, Score, spans_between
@@ -26,15 +29,30 @@ def score_streams(
     scores = [Score() for _ in sensitivities]
     unknown: Counter[str] = Counter()
     for recording in map(Spellings(model.gestures).tidied, recordings):
-        labels = [label for label in recording.labels if label.label in model.gestures]
-        unknown.update(it.label for it in recording.labels if it.label not in model.gestures)
-        times = [frame.t for frame in recording.frames]
-        everyday = spans_between(labels, min(times), max(times))
-        for sensitivity, score in zip(sensitivities, scores, strict=True):
-            events = list(Pipeline(Fusion(), Recognizer(model, sensitivity)).run(recording.frames))
-            score.add(events, labels)
-            score.add_everyday(events, everyday)
+        labels = _known(recording.labels, model.gestures, unknown)
+        add_stream(scores, model, replace(recording, labels=labels), sensitivities)
     return scores, unknown
+
+
+def add_stream(
+    scores: Sequence[Score], model: Model, recording: Recording, sensitivities: Sequence[float]
+) -> None:
+    """The recording is read and fused once, however many sensitivities there are."""
+    first, *others = (Recognizer(model, sensitivity) for sensitivity in sensitivities)
+    found: list[list[Gesture]] = [[] for _ in sensitivities]
+    for step in Pipeline(Fusion(), first).steps(recording.frames):
+        found[0] += step.gestures
+        for events, recognizer in zip(found[1:], others, strict=True):
+            events += gestures_in(recognizer.push(step.tracks)[0])
+    everyday = spans_between(recording.labels, *recording.span)
+    for score, events in zip(scores, found, strict=True):
+        score.add(events, recording.labels)
+        score.add_everyday(events, everyday)
+
+
+def _known(labels: list[Label], gestures: Collection[str], unknown: Counter[str]) -> list[Label]:
+    unknown.update(it.label for it in labels if it.label not in (*gestures, NO_GESTURE))
+    return [label for label in labels if label.label in gestures]
 
 
 def score_clips(
@@ -46,10 +64,9 @@ def score_clips(
     confusion: Counter[tuple[str, str]] = Counter()
     unknown: Counter[str] = Counter()
     for recording in map(Spellings(model.gestures).tidied, recordings):
-        for label, clip in clips_in(recording, takes_in(recording)):
-            if label.label not in model.gestures:
-                unknown[label.label] += 1
-            elif clip is None:
+        known = replace(recording, labels=_known(recording.labels, model.gestures, unknown))
+        for label, clip in clips_in(known, takes_in(known)) if known.labels else ():
+            if clip is None:
                 confusion[label.label, NONE] += 1
             else:
                 labels.append(label.label)
@@ -72,7 +89,7 @@ def _names(model: Model, clips: list[Clip]) -> list[str]:
         names = classifier.classes_[best].tolist()
     # Only the live detector knows the gestures that were taught after training.
     for index, clip in enumerate(clips if model.taught else ()):
-        for event in Recognizer(model).push([clip.track])[0]:
+        for event in gestures_in(Recognizer(model).push([clip.track])[0]):
             if event.gesture in model.taught:
                 names[index] = event.gesture
     return names

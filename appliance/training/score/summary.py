@@ -1,14 +1,17 @@
 """Scores as figures for programs, and as text for people."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from appliance.training.score.scoring import Score
 
+Summary = tuple[dict[str, Any], str]
 
-def of_streams(score: Score) -> tuple[dict[str, Any], str]:
+
+def of_streams(score: Score) -> Summary:
     delays = [delay for _, delay in score.delays]
     median, late = np.quantile(delays, [0.5, 0.95]).tolist() if delays else (None, None)
     figures = {
@@ -43,7 +46,7 @@ def of_streams(score: Score) -> tuple[dict[str, Any], str]:
     return figures, "\n".join(lines)
 
 
-def of_clips(confusion: Counter[tuple[str, str]]) -> tuple[dict[str, Any], str]:
+def of_clips(confusion: Counter[tuple[str, str]]) -> Summary:
     labels: Counter[str] = Counter()
     for (label, _), count in confusion.items():
         labels[label] += count
@@ -56,6 +59,19 @@ def of_clips(confusion: Counter[tuple[str, str]]) -> tuple[dict[str, Any], str]:
     }
     lines = [*_by_gesture(right, labels), _line("accuracy", right.total(), labels.total())]
     return figures, "\n".join(lines)
+
+
+def with_folds(
+    pooled: Summary, folds: Sequence[tuple[Sequence[str], Summary]], figure: str
+) -> Summary:
+    """Adds each fold's figures, and a line with the one that is named."""
+    each = [{"subjects": [*subjects], **figures} for subjects, (figures, _) in folds]
+    lines = [
+        f"{figure} {'-' if it[figure] is None else format(it[figure], '.1%')} on "
+        f"{', '.join(it['subjects'])}, trained on the others"
+        for it in each
+    ]
+    return pooled[0] | {"folds": each}, "\n".join([*lines, "", pooled[1]])
 
 
 def _by_gesture(right: Counter[str], labels: Counter[str]) -> list[str]:
