@@ -140,8 +140,8 @@ def _note(path: Path, text: str) -> None:
 
 
 def write_recording(path: Path, recording: Recording) -> None:
-    items = itertools.chain([Header(recording.subject)], recording.labels, recording.frames)
-    write_lines(Output(path, RECORDING), items)
+    first: list[Header | Label] = [Header(recording.subject), *recording.labels]
+    write_lines(Output(path, RECORDING), itertools.chain(first, recording.frames))
 
 
 def write_lines(output: Output, items: Iterable[Header | Frame | Label]) -> None:

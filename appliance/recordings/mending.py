@@ -35,7 +35,8 @@ class Mending:
         if self.seconds_each != 1 or self.leads:
             frame = replace(frame, t=frame.t * self.seconds_each - self.leads.get(frame.camera, 0))
         if signs := self.signs.get(frame.camera):
-            bodies = (Body(it.id, it.joints * np.float32(signs), it.state) for it in frame.bodies)
+            by = np.array(signs, np.float32)
+            bodies = (Body(it.id, it.joints * by, it.state) for it in frame.bodies)
             floor = frame.floor and tuple(np.multiply(frame.floor, (*signs, 1)).tolist())
             frame = replace(frame, bodies=tuple(bodies), floor=floor)
         return frame

@@ -182,6 +182,12 @@ def test_rows_of_two_bodies_are_one_frame(run):
     assert [[body.id for body in frame.bodies] for frame in recording.frames] == [[1, 2]] * N
 
 
+def test_bodies_of_one_frame_may_have_times_of_their_own(run):
+    rows = table(stamps=(T[:, None] + [0, 0.001]).ravel(), values=JOINTS.repeat(2, axis=0))
+    rows = extended(extended(rows, "user", "ab" * N), "frame", [str(n // 2) for n in range(2 * N)])
+    assert [len(frame.bodies) for frame in run(text(rows))[0].frames] == [2] * N
+
+
 def test_a_label_column_becomes_spans(run):
     names = [""] * 5 + ["Wave."] + ["wave"] * 5 + ["none", "0.0"] + ["0"] * (N - 13)
     recording, _ = run(text(extended(table(), "Gesture", names)), "--subject", "s1")

@@ -32,6 +32,9 @@ class _Document(msgspec.Struct):
     joint_names: list[str] = []
 
 
+_NOBODY = _Body(0, msgspec.Raw())  # gives an empty frame its row
+
+
 def read_azure(file: File, options: Options, note: Note) -> Recording:
     if file.size > MAX_BYTES:
         raise ApplianceError(f"is JSON of over {MAX_BYTES >> 20} MB; split it, or export CSV")
@@ -42,21 +45,21 @@ def read_azure(file: File, options: Options, note: Note) -> Recording:
         document = msgspec.json.decode(whole, type=_Document)
         names = [joint_in(name) for name in document.joint_names] or ORDERS["Azure Kinect"]
         kept = best_spellings(names)
-        rows = [(frame, body) for frame in document.frames for body in frame.bodies or [None]]
+        rows = [(frame, body) for frame in document.frames for body in frame.bodies or [_NOBODY]]
         positions = np.full((len(rows), len(kept), 3), math.nan, np.float32)
         for row, (_, body) in zip(positions, rows, strict=True):
-            if body:
+            if body is not _NOBODY:
                 row[:] = np.array(msgspec.json.decode(body.joint_positions))[[*kept.values()]]
     except (msgspec.DecodeError, ValueError, IndexError, TypeError, RecursionError) as error:
         raise ApplianceError(
             f"is not Azure Kinect's body tracking JSON ({error}); export CSV, or name it .jsonl "
             "if it is a recording"
         ) from None
-    if not any(body for _, body in rows):
+    if not any(frame.bodies for frame in document.frames):
         return Recording(file.path.stem, [], [])
     t = np.array([frame.timestamp_usec - rows[0][0].timestamp_usec for frame, _ in rows]) / 1e6
     if (np.diff(t) < 0).any():
         raise ApplianceError("time runs back; sort the frames, or split the file")
-    ids = np.unique([body.body_id if body else 0 for _, body in rows], return_inverse=True)[1]
+    ids = np.unique(np.array([body.body_id for _, body in rows]), return_inverse=True)[1]
     bodies = bodies_of(Points([*kept], positions), options, note)
     return Recording(file.path.stem, frames_of(bodies, t, ids, note), [])

@@ -23,7 +23,7 @@ TIME = (
 )
 FRAME = (r"(?:frames?|event|sample)(?:number|num|no|nr|n|id|index|idx|count|counter)?",)
 BODY = (
-    r"(?:body|skeleton|skel|track|tracking|user|player|person|pose|bodytracking)"
+    r"(?:body|skeleton|skel|track|tracking|user|player|person|bodytracking)"
     r"(?:id|index|idx|no|nr|num|number)|body|skeleton",
     r"user|player|person",
 )

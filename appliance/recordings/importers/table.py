@@ -55,7 +55,7 @@ def read_table(file: File, options: Options, note: Note) -> Recording:
     bodies = bodies_of(rows.points(), options, note)
     ids = np.zeros(len(rows.lines), int) if found.body is None else rows.others[found.body].codes
     if found.time is not None and not options.fps:
-        t = _stamped_times(rows, found.time, ids, options.time_unit)
+        t = _stamped_times(rows, found.time, found.frame, ids, options.time_unit)
     else:
         t = _counted_frames(rows, found, ids) / (options.fps or KINECT_FPS)
         if not options.fps:
@@ -132,10 +132,16 @@ def _stamp(notation: Notation, cell: str) -> float:
         return math.nan
 
 
-def _stamped_times(rows: Rows, column: int, ids: Ints, unit: str | None) -> Floats:
+def _stamped_times(
+    rows: Rows, column: int, frame: int | None, ids: Ints, unit: str | None
+) -> Floats:
     where = rows.layout.describe(column)
     instead = "or ignore the column with --fps"
     cells, codes = rows.others[column].values, rows.others[column].codes
+    if frame is not None and ids.any():
+        # Some programs read the clock for each body. The frame's first row has its time.
+        begins = np.diff(rows.others[frame].codes, prepend=-1) != 0
+        codes = codes[np.flatnonzero(begins)[np.cumsum(begins) - 1]]
     stamps = np.array([_stamp(rows.notation, cell) for cell in cells])[codes]
     if (bad := ~np.isfinite(stamps)).any():
         raise ApplianceError(

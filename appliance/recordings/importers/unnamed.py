@@ -49,7 +49,7 @@ def headerless_layout(numbers: Floats, names: Sequence[str], note: Note) -> Layo
         positions = numbers[:, start + stride * np.arange(count)[:, None] + np.arange(3)]
         if min(len(np.unique(positions[..., axis])) for axis in range(3)) < 4:
             return math.inf  # states
-        rare = 0.1 * (stride not in _USUAL_STRIDES) + 0.002 * (width - count * stride)
+        rare: float = 0.1 * (stride not in _USUAL_STRIDES) + 0.002 * (width - count * stride)
         return _misfit(positions, ORDERS[tracker]) + rare
 
     readings = [
