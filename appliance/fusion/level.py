@@ -18,6 +18,7 @@ _ANKLE = 0.08  # m above the floor
 _SHOULDERS = 1.3  # m above it, between sitting and standing: for when no feet are seen
 _STRAIGHT = 0.9  # of a leg's length, and the cosine between legs and trunk, in one who stands
 _LEAST_UPRIGHT = 0.5  # cosine from the picture's up; beyond it they lie, or the tracker is lost
+_LOOKS_UP = 0.1  # sine of the most that a camera is taken to, rather than that somebody reclines
 _FOOT_ERROR, _LEAN_ERROR, _SHOULDER_ERROR = 0.03, 0.04, 0.08  # m, radians, radians
 _OFF_THE_FLOOR = 0.15  # m
 _WALKED = 0.3  # m, the standard deviation of where the feet were
@@ -108,6 +109,8 @@ def _of_bodies(bodies: Sequence[Body]) -> Level:
 
     if not standing.any():
         up = unit(_median(trunks[upright])) if upright.any() else np.array([0.0, 1, 0])
+        up[2] = min(up[2], _LOOKS_UP)
+        up = unit(up)
         if footed.any():
             return _level(up, _ANKLE - _median((ankles[footed] @ up).min(1)), Grade.TRUNKS)
         return _level(up, _SHOULDERS - _median(shoulders @ up), Grade.TRUNKS)

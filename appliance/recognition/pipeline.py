@@ -11,6 +11,7 @@ from appliance.core.skeleton import Frame, Track
 from appliance.fusion import Fusion
 from appliance.fusion.reports import Census
 from appliance.recognition.custody import Custody
+from appliance.recognition.pointing import Pointer
 from appliance.recognition.recognizer import Recognizer
 
 _OFFLINE_CHUNK = 2048  # frames: enough to spread numpy's cost per call, little memory
@@ -33,13 +34,14 @@ class Pipeline:
 
     fusion: Fusion
     recognizer: Recognizer
-    _custodies: dict[int, Custody] = field(default_factory=dict)
+    _people: dict[int, tuple[Custody, Pointer]] = field(default_factory=dict)
 
     def push(self, frames: Sequence[Frame]) -> Step:
         """A room at each event, whenever somebody comes or goes, and ten times a second."""
         fused = self.fusion.watch(frames)
         events, near_misses = self.recognizer.push(fused.tracks)
-        happenings: dict[int, list[Event]] = {row: [] for row in fused.counted}
+        counted = set(fused.counted)
+        happenings: dict[int, list[Event]] = {row: [] for row in counted}
         times = {track.person: track.t for track in fused.tracks}
         for event in events:
             # It belongs to the frame that brought the sample on which it was decided.
@@ -47,7 +49,7 @@ class Pipeline:
             sample = bisect.bisect_left(times.get(event.person, ()), event.t, hi=len(rows) - 1)
             happenings.setdefault(rows[sample], []).append(event)
         rooms = [
-            self._room(fused.times[row], fused.censuses[row], there)
+            self._room(fused.times[row], fused.censuses[row], there, row in counted)
             for row, there in sorted(happenings.items())
         ]
         return Step(fused.tracks, rooms, near_misses)
@@ -65,16 +67,18 @@ class Pipeline:
         for step in self.steps(frames):
             yield from step.gestures
 
-    def _room(self, t: float, census: Census, events: list[Event]) -> Room:
+    def _room(self, t: float, census: Census, events: list[Event], counted: bool) -> Room:
         gestured = {it.person: it.t for it in reversed(events) if not isinstance(it, Release)}
-        custodies, people = {}, []
+        known, self._people, people = self._people, {}, []
         for one in census.people:
             at = gestured.get(one.person)
-            custody = self._custodies.get(one.person) or Custody(at or t, one.mover)
-            custodies[one.person] = custody
-            custody.follow(t, one, at)
             # No position is better than that of a bystander, whose lamp would be switched.
             position = one.position if at is None or one.traced else None
+            followers = known.get(one.person) or (Custody(at or t, one.mover), Pointer())
+            custody, pointer = self._people[one.person] = followers
+            if counted and (pointing := pointer.see(t, one)):
+                events.append(pointing)
+                at = at or t
+            custody.follow(t, one, at)
             people.append(Occupant(one.person, position, custody.sure_since))
-        self._custodies = custodies
         return Room(t, tuple(people), tuple(events), census.unmapped)
