@@ -11,7 +11,7 @@ from pathlib import Path
 import aiohttp
 import psutil
 
-from appliance.web.api import MAX_PAGES
+from appliance.web.live import MAX_PAGES
 from benchmarks._tables import print_table
 from tests.support.page import Served, serving
 
@@ -43,10 +43,10 @@ async def stuck_pages(session: aiohttp.ClientSession) -> None:
 
 async def learning(session: aiohttp.ClientSession) -> None:
     async with session.get("/api/history") as history:
-        entry = next(entry for entry in await history.json() if entry["fired"])
+        entry = next(entry for entry in await history.json() if entry["kind"] == "gesture")
     while True:
-        for path, body in ("not-a-gesture", {"id": entry["id"]}), ("undo", {}):
-            await session.post(f"/api/teach/{path}", json=body, raise_for_status=True)
+        async with session.post("/api/teach/not-a-gesture", json={"id": entry["id"]}) as answer:
+            await answer.read()
 
 
 async def measured(served: Served, daemon: psutil.Process, load: Load) -> list[str]:
@@ -71,7 +71,7 @@ def main() -> None:
         "no browser": no_browser,
         "one page": one_page,
         f"{MAX_PAGES - 1} pages that ask and never read": stuck_pages,
-        "teaching and undoing without a break": learning,
+        "learning without a break": learning,
     }
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as served:
         daemon = psutil.Process(served.daemon.process.pid)

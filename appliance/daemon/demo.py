@@ -1,4 +1,4 @@
-"""The real daemon, with the sample config, among simulated cameras, board and broker."""
+"""The real daemon, among simulated cameras, board and broker."""
 
 import logging
 import signal
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import tomlkit
 
-from appliance.config.file import SAMPLE, load_without_model
+from appliance.config.file import load_without_model
 from appliance.daemon.demo_broker import LOOPBACK, demo_broker
 from appliance.daemon.logs import logging_to_stderr
 from appliance.daemon.serving import serve
@@ -22,11 +22,12 @@ from appliance.simulation.board import VirtualBoard
 from appliance.web.access import login_link
 
 ROOM = "demo"
-ANGLES = {"front": 0, "left": -45, "right": 45}
+CONFIG = Path(__file__).with_suffix(".toml")
 NOTICE = """\
-This is a simulation: an animated figure, three simulated cameras and a virtual board.
-The fusion, the recognition, the model and the rules are the real ones.
-A punch toggles the lamp. A wave, then a swipe right or left, opens or closes the drawer.
+This is a simulation: two animated figures at two desks, three simulated cameras and a virtual
+board. The fusion, the recognition, the model and the rules are the real ones.
+A punch toggles that desk's lamp, and pointing toggles the wall light. A wave, then a swipe right or
+left, opens or closes the drawer. The figures follow a script until you press something on the page.
 """
 
 
@@ -76,15 +77,10 @@ def _about_the_broker(port: int | None) -> str:
 
 
 def _config(board: Path, broker_port: int | None, page_port: int) -> str:
-    config = tomlkit.parse(SAMPLE.read_text(encoding="utf-8")).unwrap()
-    config |= {
-        "name": ROOM,
-        "state_dir": "state",
-        "mqtt": {"host": LOOPBACK, "port": broker_port},
-        "web": {"port": page_port},
-        "cameras": {name: {"source": "simulated", "angle": at} for name, at in ANGLES.items()},
+    tables: dict[str, object] = {
         "boards": {"desk": {"port": str(board)}},
+        "web": {"port": page_port},
     }
-    if broker_port is None:
-        del config["mqtt"]
-    return tomlkit.dumps(config)
+    if broker_port:
+        tables["mqtt"] = {"host": LOOPBACK, "port": broker_port}
+    return f"{CONFIG.read_text(encoding='utf-8')}\n{tomlkit.dumps(tables)}"

@@ -1,82 +1,37 @@
 """What the page can ask for and do."""
 
 import asyncio
-import logging
-import math
-import time
+from asyncio import to_thread
 from collections.abc import Awaitable, Callable
-from contextvars import ContextVar
 from functools import partial
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
-import msgspec
-from aiohttp import WSMsgType, web
+from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel, ValidationError
 
 from appliance.core.errors import ApplianceError
-from appliance.core.settings import Settings
+from appliance.core.names import NAME_RULE
 from appliance.core.skeleton import Track
-from appliance.devices.settings import RuleSettings
+from appliance.devices.actions import STOP
+from appliance.rules.outcomes import Cause
+from appliance.rules.settings import RuleSettings
 from appliance.simulation.scene import Scene
-from appliance.web import display
+from appliance.web import display, metrics, requests
+from appliance.web.asking import Postmark, ask, ask_in_time
+from appliance.web.display import Json
 from appliance.web.editor import Editor
-from appliance.web.freshness import Freshness, check_age
-from appliance.web.guard import STATIC, Guard
-from appliance.web.history import Entry
+from appliance.web.guard import HEALTH, STATIC, Guard
 from appliance.web.host import Host
+from appliance.web.live import Live
+from appliance.web.placing import Placing
+from appliance.web.requests import Nothing, Numbered
 from appliance.web.teaching import Teaching
 
-log = logging.getLogger(__name__)
-T = TypeVar("T")
 Asked = TypeVar("Asked", bound=BaseModel)
 
-MAX_REQUEST = 16 * 1024  # bytes
-MAX_PAGES = 16
-_FRESH = 0.05  # seconds for which all open pages share one look at the room
-_HEARTBEAT = 20.0
-_DAEMON_PATIENCE = 10.0
-_sent = ContextVar[float]("sent")  # the earliest time at which the request in hand may have left
-
-
-class Nothing(Settings):
-    pass
-
-
-class Login(Settings):
-    token: str
-
-
-class Command(Settings):
-    device: str
-    command: str
-
-
-class Pause(Settings):
-    paused: bool
-
-
-class Named(Settings):
-    name: str
-
-
-class LessonRequest(Named):
-    mime: str | None = None
-
-
-class Numbered(Settings):
-    id: int
-
-
-class PlacedRule(Settings):
-    index: int
-    rule: RuleSettings  # as the page last saw it, in case the rules have changed since
-
-
-class CameraFault(Settings):
-    camera: str
-    kind: Literal["block", "unplug"]
-    on: bool
+MAX_REQUEST = 256 * 1024  # bytes: a gesture's removal lists its rules, of which there may be 1000
+_ID = "{id:[0-9]{1,15}}"
 
 
 class Api:
@@ -84,161 +39,179 @@ class Api:
         self._host, self._guard = host, guard
         self._editor = Editor(host)
         self._teaching = Teaching(host, self._editor)
-        self._freshness = Freshness()
-        self._pages = 0
-        self._glancing = asyncio.Lock()
-        self._gathered, self._live = -math.inf, ""
-        self._config, self._revision = host.config, time.time_ns() // 10**6
+        self._placing = Placing(host)
+        self._live = Live(host, self._own_state)
 
     def application(self) -> web.Application:
         app = web.Application(client_max_size=MAX_REQUEST)
         self._guard.install(app)
-        app.middlewares.extend([_explain, self._date])
-        app.cleanup_ctx.append(self._freshness.beating)
-        app.on_shutdown.append(lambda _: self._teaching.cancel())
-        editor, teaching, blocking = self._editor, self._teaching, asyncio.to_thread
-        app.add_routes(
-            [
-                web.get("/", _index),
-                web.static("/static", STATIC),
-                web.get("/api/live", self._socket),
-                web.get("/api/catalogue", self._catalogue),
-                web.get("/api/gestures/{name}", self._demonstration),
-                web.get("/api/history", self._history),
-                web.get("/api/history/{id:[0-9]{1,15}}", self._replay),
-                web.get("/api/review", self._review),
-                _post("login", Login, self._login),
-                _post("logout", Nothing, self._logout),
-                _post("command", Command, self._command),
-                _post("pause", Pause, self._pause),
-                _post("rules/add", RuleSettings, lambda rule: blocking(editor.add_rule, rule)),
-                _post("rules/remove", PlacedRule, self._remove_rule),
-                _post("teach/start", LessonRequest, lambda a: teaching.start(a.name, a.mime)),
-                _post("teach/try", Nothing, lambda _: teaching.try_out()),
-                _post("teach/keep", Nothing, lambda _: teaching.keep()),
-                _post("teach/cancel", Nothing, lambda _: teaching.cancel()),
-                _post("teach/undo", Nothing, lambda _: blocking(editor.undo)),
-                _post("teach/forget", Named, self._forget),
-                _post("teach/not-a-gesture", Numbered, self._not_a_gesture),
-                _post("demo/perform", Named, self._perform),
-                _post("demo/camera", CameraFault, self._camera_fault),
-            ]
-        )
+        app.middlewares.append(_explain)
+        Postmark().install(app)
+        app.on_shutdown.append(lambda _: self._teaching.halt())
+        app.add_routes([*self._reading(), *self._driving(), *self._editing(), *self._lessons()])
         return app
 
-    async def _ask(self, job: Callable[[], T]) -> T:
+    def _reading(self) -> list[web.AbstractRouteDef]:
+        host = self._host
+        return [
+            web.get("/", _index),
+            web.static("/static", STATIC),
+            web.get("/metrics", self._metrics),
+            web.get(HEALTH, self._health),
+            web.get("/api/live", self._live.serve),
+            _get("catalogue", self._catalogue),
+            _get("saved", self._saved),
+            _get(
+                "gestures/{name}", lambda name: to_thread(display.demonstration, host.model, name)
+            ),
+            _get("history", self._history),
+            _get(f"history/{_ID}", self._replay),
+            _get("report/{days:[1-9][0-9]?}", lambda days: to_thread(host.report, int(days))),
+        ]
+
+    def _driving(self) -> list[web.RouteDef]:
+        host = self._host
+        return [
+            _post("login", requests.Login, self._login),
+            _post("logout", Nothing, self._logout),
+            _post("command", requests.DeviceCommand, self._command),
+            _post("pause", requests.Pause, self._pause),
+            _post("map/afresh", Nothing, lambda _: ask(host, host.pipeline.fusion.map_afresh)),
+            _post("demo/perform", requests.Performance, self._perform),
+            _post("demo/script", requests.Script, self._script),
+            _post("demo/camera", requests.CameraFault, self._camera_fault),
+        ]
+
+    def _editing(self) -> list[web.RouteDef]:
+        editor = self._editor
+        return [
+            _edit("rules/add", RuleSettings, editor.add_rule),
+            _edit("rules/remove", RuleSettings, editor.remove_rule),
+            _edit(
+                "zones/set", requests.ZoneChange, lambda a: editor.set_zone(a.name, a.was, a.zone)
+            ),
+            _edit(
+                "zones/remove",
+                requests.ZoneRemoval,
+                lambda a: editor.remove_zone(a.name, a.was, a.rules),
+            ),
+            _edit(
+                "devices/place", requests.Placement, lambda a: editor.place(a.device, a.was, a.at)
+            ),
+            _edit("teach/forget", requests.Removal, lambda a: editor.forget(a.name, a.rules)),
+            _edit("undo", requests.UndoRequest, lambda a: editor.undo(a.id, a.rules)),
+            _post("devices/locate", Nothing, lambda _: self._placing.locate()),
+            _post("mode", requests.Mode, self._mode),
+            _post("report/accept", requests.Acceptance, self._accept),
+        ]
+
+    def _lessons(self) -> list[web.RouteDef]:
+        teaching = self._teaching
+        return [
+            _get(f"review/{_ID}", lambda id: to_thread(teaching.review, int(id))),
+            _post(
+                "teach/start",
+                requests.NewLesson,
+                lambda a: teaching.start(a.name, a.mime, a.replacing),
+            ),
+            _post("teach/try", Numbered, lambda a: teaching.try_out(a.id)),
+            _post("teach/back", Numbered, lambda a: teaching.end_trial(a.id)),
+            _post("teach/keep", Numbered, lambda a: asyncio.shield(teaching.keep(a.id))),
+            _post("teach/discard", Numbered, lambda a: teaching.discard(a.id)),
+            _post("teach/not-a-gesture", Numbered, self._not_a_gesture),
+        ]
+
+    def _own_state(self) -> Json:
+        return {
+            "teaching": self._teaching.progress(),
+            "placing": self._placing.progress,
+            "scene": display.scene_state(self._host.scene),
+        }
+
+    async def _metrics(self, _: web.Request) -> web.Response:
+        body = metrics.exposition(await ask(self._host, self._host.status))
+        return web.Response(body=body, headers={"Content-Type": metrics.CONTENT_TYPE})
+
+    async def _health(self, request: web.Request) -> web.Response:
         try:
-            async with asyncio.timeout(_DAEMON_PATIENCE):
-                return await asyncio.wrap_future(self._host.call(job))
-        except TimeoutError:
-            raise ApplianceError("the appliance does not answer; look at its log") from None
+            ailments = metrics.ailments(await ask(self._host, self._host.status))
+        except ApplianceError as error:
+            ailments = [str(error)]
+        lines = (
+            ["unwell", *(ailments if self._guard.knows(request) else ())] if ailments else ["ok"]
+        )
+        return web.Response(text="\n".join([*lines, ""]), status=503 if ailments else 200)
 
-    async def _ask_in_time(self, job: Callable[[], object]) -> None:
-        """For what may set something going, which must not happen long after it was asked for."""
-        sent = _sent.get()
+    async def _catalogue(self) -> Json:
+        catalogue = display.catalogue(self._host) | {"revision": self._live.revision}
+        return catalogue | {"undo": display.undoing(await to_thread(self._editor.next_undo))}
 
-        def unless_stale() -> None:
-            try:
-                check_age(sent)
-            except ApplianceError as error:
-                log.warning("a request from the page: %s", error)
-                raise
-            job()
+    async def _saved(self) -> Json:
+        """What a dialog is to list: as in config.toml now, reloaded or not."""
+        return {
+            "rules": display.rules(await to_thread(self._editor.saved_rules)),
+            "undo": display.undoing(await to_thread(self._editor.next_undo)),
+        }
 
-        await self._ask(unless_stale)
+    async def _history(self) -> list[Json]:
+        return list(map(display.entry_summary, await ask(self._host, self._host.history.entries)))
 
-    @web.middleware
-    async def _date(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        _sent.set(self._freshness.sent(request))
-        return await handler(request)
+    async def _replay(self, id: str) -> Json:
+        _, replay = await self._movement(int(id))
+        return display.animation(replay)
 
-    async def _socket(self, request: web.Request) -> web.WebSocketResponse:
-        """One answer for each message: a page that is stuck or hidden asks for nothing."""
-        if self._pages >= MAX_PAGES:
-            raise web.HTTPServiceUnavailable(text=f"{MAX_PAGES} pages are open; close one.")
-        socket = web.WebSocketResponse(heartbeat=_HEARTBEAT, max_msg_size=64, compress=False)
-        self._pages += 1
-        try:
-            await socket.prepare(request)
-            async for message in socket:
-                if message.type is WSMsgType.TEXT:
-                    async with asyncio.timeout(_HEARTBEAT):
-                        await socket.send_str(await self._live_state())
-                    await asyncio.sleep(_FRESH)
-        except (ApplianceError, ConnectionError, TimeoutError):
-            pass  # the page says that it has lost touch, and connects again
-        finally:
-            self._pages -= 1
-        return socket
-
-    async def _live_state(self) -> str:
-        async with self._glancing:
-            if time.monotonic() - self._gathered >= _FRESH:
-                state = await self._ask(partial(display.LiveState.at, self._host))
-                if self._host.config is not self._config:
-                    self._config, self._revision = self._host.config, self._revision + 1
-                own = {
-                    "now": time.monotonic(),
-                    "revision": self._revision,
-                    "teaching": self._teaching.progress(),
-                    "scene": display.scene_state(self._host.scene),
-                }
-                self._gathered, self._live = time.monotonic(), _encode(state.data() | own)
-            return self._live
-
-    async def _catalogue(self, _: web.Request) -> web.Response:
-        change = await asyncio.to_thread(self._editor.last_change)
-        undo = change and {"what": change.what, "added": change.added}
-        return _json(display.catalogue(self._host) | {"undo": undo})
-
-    async def _demonstration(self, request: web.Request) -> web.Response:
-        return _json(display.demonstration(self._host.model, request.match_info["name"]))
-
-    async def _history(self, _: web.Request) -> web.Response:
-        return _json(list(map(display.entry_summary, await self._ask(self._host.history.entries))))
-
-    async def _replay(self, request: web.Request) -> web.Response:
-        _, replay = await self._entry(int(request.match_info["id"]))
-        return _json(display.animation(replay))
-
-    async def _entry(self, number: int) -> tuple[Entry, Track]:
-        for entry in await self._ask(self._host.history.entries):
-            if entry.id == number and entry.replay:
-                return entry, entry.replay
+    async def _movement(self, number: int) -> tuple[str, Track]:
+        for entry in await ask(self._host, self._host.history.entries):
+            if entry.id == number and entry.replay and not isinstance(entry.event, Cause):
+                return entry.event.gesture, entry.replay
         raise ApplianceError("that movement is no longer remembered; choose a newer one")
 
-    async def _review(self, _: web.Request) -> web.Response:
-        return _json(self._teaching.review())
+    async def _not_a_gesture(self, asked: Numbered) -> Json:
+        return await self._teaching.unlearn(*await self._movement(asked.id))
 
-    async def _login(self, asked: Login) -> web.StreamResponse:
+    async def _login(self, asked: requests.Login) -> web.StreamResponse:
         return self._guard.admit(asked.token, _json({}))
 
     async def _logout(self, _: Nothing) -> web.StreamResponse:
         return self._guard.dismiss(_json({}))
 
-    async def _command(self, asked: Command) -> None:
-        ask = self._ask if asked.command == "stop" else self._ask_in_time
-        await ask(partial(self._host.command, asked.device, asked.command))
+    async def _command(self, asked: requests.DeviceCommand) -> None:
+        asking = ask if asked.command == STOP else ask_in_time
+        await asking(self._host, partial(self._host.command, asked.device, asked.command))
+        if scene := self._host.scene:  # or the script would soon undo it
+            scene.follow_script(False)
 
-    async def _pause(self, asked: Pause) -> None:
-        ask = self._ask if asked.paused else self._ask_in_time
-        await ask(partial(self._host.pause, asked.paused))
+    async def _pause(self, asked: requests.Pause) -> None:
+        asking = ask if asked.paused else ask_in_time
+        await asking(self._host, partial(self._host.pause, asked.paused))
 
-    async def _remove_rule(self, asked: PlacedRule) -> None:
-        await asyncio.to_thread(self._editor.remove_rule, asked.index, asked.rule)
+    async def _mode(self, asked: requests.Mode) -> None:
+        if asked.mode == "control":
+            await ask_in_time(self._host)
+        await to_thread(self._editor.set_mode, asked.mode)
 
-    async def _forget(self, asked: Named) -> None:
-        base, model = self._host.config.model, self._host.model.without(asked.name)
-        await asyncio.to_thread(self._editor.use_model, model, base, f"removing {asked.name}")
+    async def _accept(self, asked: requests.Acceptance) -> None:
+        config, revision = self._host.config, self._live.revision
+        changes = asked.model_dump(mode="json")["changes"]
+        offered = (await to_thread(self._host.report, asked.days))["proposals"]
+        proposal = next((it for it in offered if it["changes"] == changes), None)
+        if proposal is None or revision != asked.revision:
+            raise ApplianceError("that is no longer proposed, so nothing was done; look again")
+        values = {change.path: change.value for change in asked.changes}
+        await to_thread(self._editor.apply, f"the proposed {proposal['kind']}", values, config)
 
-    async def _not_a_gesture(self, asked: Numbered) -> display.Json:
-        entry, replay = await self._entry(asked.id)
-        return {"warnings": await self._teaching.not_a_gesture(entry.event.gesture, replay)}
+    async def _perform(self, asked: requests.Performance) -> None:
+        if not asked.point:
+            self._scene().perform(asked.name, asked.who)
+        elif (device := self._host.config.devices.get(asked.name)) and device.at:
+            self._scene().point(device.at, asked.who)
+        else:
+            raise ApplianceError("that device has no place; give it one under Room")
 
-    async def _perform(self, asked: Named) -> None:
-        self._scene().perform(asked.name)
+    async def _script(self, asked: requests.Script) -> None:
+        self._scene().follow_script(asked.playing)
 
-    async def _camera_fault(self, asked: CameraFault) -> None:
+    async def _camera_fault(self, asked: requests.CameraFault) -> None:
         scene = self._scene()
         if asked.camera not in self._host.config.cameras:
             raise ApplianceError(f'there is no camera "{asked.camera}"; reload the page')
@@ -254,6 +227,13 @@ async def _index(_: web.Request) -> web.FileResponse:
     return web.FileResponse(STATIC / "index.html")
 
 
+def _get(path: str, answer: Callable[..., Awaitable[Any]]) -> web.RouteDef:
+    async def handle(request: web.Request) -> web.Response:
+        return _json(await answer(**request.match_info))
+
+    return web.get(f"/api/{path}", handle)
+
+
 def _post(path: str, shape: type[Asked], act: Callable[[Asked], Awaitable[Any]]) -> web.RouteDef:
     async def handle(request: web.Request) -> web.StreamResponse:
         # No form on another site can send this type, whatever its browser says of its origin.
@@ -265,6 +245,10 @@ def _post(path: str, shape: type[Asked], act: Callable[[Asked], Awaitable[Any]])
     return web.post(f"/api/{path}", handle)
 
 
+def _edit(path: str, shape: type[Asked], edit: Callable[[Asked], None]) -> web.RouteDef:
+    return _post(path, shape, lambda asked: to_thread(edit, asked))
+
+
 @web.middleware
 async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
@@ -273,13 +257,12 @@ async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse
         raise web.HTTPBadRequest(text=str(error)) from None
     except ValidationError as error:
         first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "the request"
-        raise web.HTTPBadRequest(text=f"{where}: {first['msg']}") from None
-
-
-def _encode(data: object) -> str:
-    return msgspec.json.encode(data, enc_hook=lambda number: number.tolist()).decode()
+        where = first["loc"][-1] if first["loc"] else "the request"
+        problem = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "string_pattern_mismatch":
+            problem = NAME_RULE
+        raise web.HTTPBadRequest(text=f"{where}: {problem}") from None
 
 
 def _json(data: object) -> web.Response:
-    return web.json_response(text=_encode(data))
+    return web.json_response(text=display.encoded(data))

@@ -1,18 +1,26 @@
 """The daemon's state as the plain data that the page draws."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
+import msgspec
 import numpy as np
 
-from appliance.core.events import Gesture
+from appliance.core.events import NearMiss
+from appliance.core.names import POINT
 from appliance.core.skeleton import TRACKED, Track, resampled
-from appliance.fusion import CameraView, Person, ViewedBody
+from appliance.devices.settings import DeviceSettings
+from appliance.fusion import CameraPlace, CameraView, Person, ViewedBody
 from appliance.recognition.model import Model
+from appliance.rules.outcomes import Cause
+from appliance.rules.settings import RuleSettings
+from appliance.rules.words import in_words
 from appliance.simulation import figure
 from appliance.simulation.figure.picture import flattened
 from appliance.simulation.scene import Scene
+from appliance.web.editor import Undoing
 from appliance.web.history import Entry
 from appliance.web.host import Host
 
@@ -29,10 +37,11 @@ class LiveState:
     status: Json
     views: dict[str, CameraView]
     people: list[Person]
-    poses: Json
+    cameras: dict[str, CameraPlace]
+    unmapped: str | None
     scores: dict[int, dict[str, float]]
-    threshold: float
-    latest_entry: int
+    thresholds: dict[str, float]
+    history: str
 
     @classmethod
     def at(cls, host: Host) -> Self:
@@ -41,10 +50,11 @@ class LiveState:
             host.status(),
             fusion.views(),
             fusion.people(),
-            fusion.poses(),
+            fusion.cameras(),
+            fusion.unmapped,
             recognizer.scores(),
-            recognizer.threshold,
-            host.history.latest,
+            recognizer.thresholds,
+            host.history.stamp(),
         )
 
     def data(self) -> Json:
@@ -58,48 +68,75 @@ class LiveState:
                 if name in online
             },
             "people": people,
-            "poses": self.poses["cameras"],
+            "places": self.cameras,
+            "unmapped": self.unmapped,
             "scores": [self.scores[person.id] for person in people if person.id in self.scores],
-            "threshold": self.threshold,
-            "latest": self.latest_entry,
+            "thresholds": self.thresholds,
+            "history": self.history,
         }
 
 
 def scene_state(scene: Scene | None) -> Json | None:
     if scene is None:
         return None
-    return {"doing": scene.figures[0].doing, "blocked": scene.blocked, "unplugged": scene.unplugged}
+    return {
+        "doing": [[one.doing, *(name for name, _ in list(one.asked))] for one in scene.figures],
+        "scripted": scene.scripted,
+        "blocked": scene.blocked,
+        "unplugged": scene.unplugged,
+    }
 
 
 def catalogue(host: Host) -> Json:
     """What changes only with the config."""
     config, model = host.config, host.model
-    devices = {name: device.abilities for name, device in config.devices.items()}
     return {
         "name": config.name,
         "gestures": [{"name": name, "taught": name in model.taught} for name in model.gestures],
-        "rules": [rule.model_dump() for rule in config.rules],
-        "devices": {
-            name: {"words": can.words, "levels": can.no_levels is None}
-            for name, can in devices.items()
+        "rules": rules(config.rules),
+        "zones": {
+            name: zone.model_dump(exclude_defaults=True) for name, zone in config.zones.items()
         },
+        "scenes": config.scenes,
+        "devices": {name: _device(device) for name, device in config.devices.items()},
         "cameras": list(config.cameras),
         "simulated": [n for n, camera in config.cameras.items() if camera.source == "simulated"],
+        "figures": len(host.scene.figures) if host.scene else 0,
         "moves": {"gestures": figure.GESTURES, "untaught": figure.UNTAUGHT},
     }
 
 
+def rules(settings: Iterable[RuleSettings]) -> list[Json]:
+    return [rule.model_dump(exclude_defaults=True) for rule in settings]
+
+
+def undoing(step: Undoing | None) -> Json | None:
+    if step is None:
+        return None
+    change = step.change
+    return {"id": change.id, "what": change.what, "loses": change.added, "rules": rules(step.rules)}
+
+
 def entry_summary(entry: Entry) -> Json:
     event = entry.event
-    return {
-        "id": entry.id,
-        "gesture": event.gesture,
-        "confidence": float(event.confidence),
-        "person": int(event.person),
-        "fired": isinstance(event, Gesture),
-        "outcomes": entry.outcomes,
-        "age": time.monotonic() - entry.noted,
-    }
+    outcomes = [
+        {"verdict": it.verdict, "subject": it.subject, "words": in_words(it)}
+        for it in dict.fromkeys(entry.outcomes)
+    ]
+    summary = {"id": entry.id, "age": time.monotonic() - entry.noted, "outcomes": outcomes}
+    if isinstance(event, Cause):
+        return summary | {"kind": event}
+    if isinstance(event, NearMiss):
+        verdict = "hidden" if event.reason.endswith("hidden") else "unsure"
+        missed = [{"verdict": verdict, "subject": event.gesture, "words": event.reason}]
+        summary |= {"kind": "near_miss", "outcomes": missed}
+    else:
+        summary |= {"kind": Cause.GESTURE, "zone": event.zone, "target": event.target}
+    return summary | {key: getattr(event, key) for key in ("gesture", "confidence", "person")}
+
+
+def encoded(data: object) -> str:
+    return msgspec.json.encode(data, enc_hook=lambda number: number.tolist()).decode()
 
 
 def animation(track: Track) -> Json:
@@ -116,7 +153,22 @@ def demonstration(model: Model, name: str) -> Json | None:
     """How a gesture is done: as it was taught, or else by our figure."""
     if (example := model.example(name)) is not None:
         return {"fps": _FPS, "points": flattened(example)}
+    if name == POINT:
+        return animation(figure.point_towards((1, 0.2, -0.4))[0])
     return animation(figure.perform(name)[0]) if name in figure.GESTURES else None
+
+
+def _device(device: DeviceSettings) -> Json:
+    can = device.abilities
+    label = "Position" if can.moves else "Brightness"
+    level = {"key": "level", "label": label, "least": 0, "most": 100, "step": 5, "unit": "%"}
+    return {
+        "words": can.words,
+        "sliders": [] if can.no_levels else [level],
+        "moves": can.moves,
+        "looks_like": "servo" if can.moves else "light",
+        "at": device.at,
+    }
 
 
 def _body(viewed: ViewedBody) -> Json:

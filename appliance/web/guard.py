@@ -16,8 +16,9 @@ from appliance.core.errors import ApplianceError
 from appliance.web.access import own_token
 
 STATIC = Path(__file__).with_name("static")
+HEALTH = "/health"
 _COOKIE_SECONDS = 365 * 86400
-_BEFORE_LOGIN = ("/api/login", "/static/login.js", "/static/style.css", "/static/icon.svg")
+_BEFORE_LOGIN = (HEALTH, "/api/login", "/static/login.js", "/static/style.css", "/static/icon.svg")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -81,7 +82,7 @@ class Guard:
             raise web.HTTPForbidden(text="Other sites may not use this page; open it directly.")
         if request.path == "/" and _same(request.query.get("token", ""), self._token):
             return self.admit(self._token, await handler(request))
-        if self._knows(request) or request.path in _BEFORE_LOGIN:
+        if self.knows(request) or request.path in _BEFORE_LOGIN:
             return await handler(request)
         if request.path == "/":
             return web.FileResponse(STATIC / "login.html", status=401)
@@ -95,7 +96,7 @@ class Guard:
         except ValueError:
             return False
 
-    def _knows(self, request: web.Request) -> bool:
+    def knows(self, request: web.Request) -> bool:
         cookie, header = request.cookies.get(self._cookie, ""), request.headers.get("Authorization")
         return _same(cookie, self._session) or _same(header or "", f"Bearer {self._token}")
 

@@ -1,14 +1,18 @@
 """Recent movement, and what came of it. Bounded, and never written to disk."""
 
+import itertools
+import secrets
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from appliance.core.events import Gesture, NearMiss
+from appliance.core.room import Room
 from appliance.core.skeleton import Track
+from appliance.rules.outcomes import Cause, Decision, Outcome
 
-MAX_ENTRIES = 50  # of gestures, and as many near misses, so that neither crowds out the other
+MAX_ENTRIES = 50  # of each kind, so that none crowds out another
 REPLAY_SECONDS = 4.0
 _RECENT_PIECES = 1000  # five seconds of six people, a sample at a time
 
@@ -16,8 +20,8 @@ _RECENT_PIECES = 1000  # five seconds of six people, a sample at a time
 @dataclass(frozen=True, slots=True, eq=False)
 class Entry:
     id: int
-    event: Gesture | NearMiss
-    outcomes: tuple[str, ...]
+    event: Gesture | NearMiss | Cause
+    outcomes: Sequence[Outcome]  # the decision's own list, which follows the devices' answers
     replay: Track | None
     noted: float = field(default_factory=time.monotonic)
 
@@ -26,28 +30,39 @@ class History:
     """The daemon's thread writes it; the page reads it through `Host.call`."""
 
     def __init__(self) -> None:
-        self.listener: Callable[[Sequence[Track]], None] | None = None  # must not block
-        self.latest = 0  # the newest entry's id
-        self._recent: deque[Track] = deque(maxlen=_RECENT_PIECES)
-        self._gestures: deque[Entry] = deque(maxlen=MAX_ENTRIES)
-        self._near_misses: deque[Entry] = deque(maxlen=MAX_ENTRIES)
+        self.listener: Callable[[Sequence[Track], Sequence[Room]], None] | None = None
+        # An id from before a restart must not name another event.
+        self._ids = itertools.count(secrets.randbits(48))
+        self._recent = deque[Track](maxlen=_RECENT_PIECES)
+        self._kinds = {
+            kind: deque[Entry](maxlen=MAX_ENTRIES) for kind in (Gesture, NearMiss, Cause)
+        }
 
-    def saw(self, tracks: Sequence[Track]) -> None:
+    def saw(self, tracks: Sequence[Track], rooms: Sequence[Room] = ()) -> None:
         self._recent.extend(tracks)
-        if tracks and (listener := self.listener):
-            listener(tracks)
+        if listener := self.listener:
+            listener(tracks, rooms)
 
-    def add(self, event: Gesture | NearMiss, outcomes: Sequence[str] = ()) -> None:
-        """Note an event with what came of it, in words. A near miss brings its own reason."""
-        start = event.t - REPLAY_SECONDS
-        pieces = [p for p in self._recent if p.person == event.person and p.t[-1] >= start]
-        replay = Track.joined(pieces).between(start, event.t) if pieces else None
-        self.latest += 1
-        if isinstance(event, NearMiss):
-            self._near_misses.append(Entry(self.latest, event, (event.reason,), replay))
-        else:
-            self._gestures.append(Entry(self.latest, event, tuple(outcomes), replay))
+    def decided(self, decision: Decision) -> None:
+        self._note(decision.gesture or decision.cause, decision.outcomes)
+
+    def add(self, event: Gesture | NearMiss, _: object = None) -> None:
+        self._note(event, ())
 
     def entries(self) -> list[Entry]:
         """Newest first."""
-        return sorted([*self._gestures, *self._near_misses], key=lambda entry: -entry.id)
+        return sorted(itertools.chain(*self._kinds.values()), key=lambda entry: -entry.id)
+
+    def stamp(self) -> str:
+        """Changes whenever an entry comes, or an outcome changes."""
+        entries = itertools.chain(*self._kinds.values())
+        return str(hash(tuple((entry.id, *entry.outcomes) for entry in entries)))
+
+    def _note(self, event: Gesture | NearMiss | Cause, outcomes: Sequence[Outcome]) -> None:
+        replay = None if isinstance(event, Cause) else self._replay(event.person, event.t)
+        self._kinds[type(event)].append(Entry(next(self._ids), event, outcomes, replay))
+
+    def _replay(self, person: int, end: float) -> Track | None:
+        start = end - REPLAY_SECONDS
+        pieces = [it for it in self._recent if it.person == person and it.t[-1] >= start]
+        return Track.joined(pieces).between(start, end) if pieces else None

@@ -48,6 +48,9 @@ class Host(Protocol):
     def status(self) -> dict[str, Any]:
         """Plain data: `paused`, `broker`, and by name `cameras`, `boards` and `devices`."""
 
+    def report(self, days: int = 7) -> dict[str, Any]:
+        """What fired or would have, and proposals. It reads the disk: not for `call`."""
+
     def command(self, device: str, text: str) -> None:
         """What a message on the device's `set` topic does; raises ApplianceError if it cannot."""
 

@@ -65,6 +65,7 @@ class Page:
             Api(self._host, self.guard).application(),
             logger=_log,
             access_log=None,
+            handler_cancellation=True,  # a page that cancels a request ends its work
             keepalive_timeout=_IDLE_SECONDS,
             shutdown_timeout=_CLOSING_SECONDS,
         )

@@ -1,179 +1,182 @@
 """Teaching one gesture: countdown, repetitions, review, trial, and keeping it."""
 
 import asyncio
-import re
-from collections import defaultdict, deque
-from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+import secrets
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from appliance.core.errors import ApplianceError
-from appliance.core.names import NAME_PATTERN, NAME_RULE, suggestion
+from appliance.core.names import check_gesture_name, suggestion
 from appliance.core.skeleton import Track
-from appliance.devices.settings import PRESENCE, VACANCY
 from appliance.recognition.recognizer import Recognizer, gestures_in
 from appliance.simulation.figure import UNTAUGHT
 from appliance.web.display import Json, animation
 from appliance.web.editor import Editor
 from appliance.web.host import Host
 from appliance.web.lesson import Learned, learn
+from appliance.web.listening import listening
 
 COUNTDOWN = 5  # seconds, to step back from the screen
 REPETITIONS = 5
 REPETITION_SECONDS = 4.0
 TRIAL_SECONDS = 60.0  # gestures drive nothing meanwhile, so it has to end by itself
 _TRIAL_STEP = 0.1
-_MAX_PIECES = 20_000  # a whole recording of sixteen people
 
 
 @dataclass(slots=True)
-class _Session:
-    name: str
+class _Draft:
+    """A model in the making, which nothing uses until it is kept."""
+
+    what: str
     base: Path
+    learned: Learned | None = None
+    id: int = field(default_factory=lambda: secrets.randbits(48))
+
+
+@dataclass(slots=True)
+class _Course(_Draft):
+    name: str = ""
+    mime: str | None = None  # what the simulated figure does at each prompt
     stage: str = "countdown"  # then recording, learning, review and trial, or failed
     count: int = COUNTDOWN  # seconds left, then the repetition, then how often it was recognised
     score: float = 0.0
+    threshold: float = 1.0
     heard: str | None = None  # the latest gesture recognised in the trial
     problem: str | None = None
-    learned: Learned | None = None
 
 
 class Teaching:
-    """One session at a time, which every open page shows. Lives on the page's event loop."""
+    """One lesson at a time, which each request names. Lives on the page's event loop."""
 
     def __init__(self, host: Host, editor: Editor) -> None:
         self._host, self._editor = host, editor
-        self._session: _Session | None = None
-        self._task: asyncio.Task[None] | None = None
+        self._course: _Course | None = None
+        self._unlearned: _Draft | None = None
+        self._task: asyncio.Future[None] | None = None
         self._learning = asyncio.Lock()
 
     def progress(self) -> Json | None:
-        if (session := self._session) is None:
+        if (course := self._course) is None:
             return None
-        keys = ("name", "stage", "count", "score", "heard", "problem")
-        return {"of": REPETITIONS} | {key: getattr(session, key) for key in keys}
+        keys = ("id", "name", "mime", "stage", "count", "score", "threshold", "heard", "problem")
+        return {"of": REPETITIONS} | {key: getattr(course, key) for key in keys}
 
-    def review(self) -> Json:
-        _, (_, repetitions, warnings) = self._ready()
+    def review(self, lesson: int) -> Json:
+        _, repetitions, warnings = _learned(self._named(lesson))
         return {"repetitions": list(map(animation, repetitions)), "warnings": warnings}
 
-    async def start(self, name: str, mime: str | None) -> None:
-        """`mime` is what the simulated figure does at each prompt."""
-        if self._session and self._session.stage not in ("review", "failed"):
-            raise ApplianceError(f'"{self._session.name}" is being taught; finish or cancel that')
+    async def start(self, name: str, mime: str | None, replacing: int | None) -> None:
+        if self._course and self._course.id != replacing:
+            raise ApplianceError(f'"{self._course.name}" is being taught; finish or discard that')
         if mime and mime not in UNTAUGHT:
             raise ApplianceError(f'the figure cannot show "{mime}"; {suggestion(mime, UNTAUGHT)}')
-        session = _Session(self._checked(name), self._host.config.model)
-        self._session = session
-        await self._begin(self._record_and_learn(session, mime))
+        name = self._checked(name)
+        course = _Course(f"teaching {name}", self._host.config.model, name=name, mime=mime)
+        self._course = course
+        await self._begin(self._record_and_learn, course)
 
-    async def try_out(self) -> None:
-        await self._begin(self._trial(*self._ready()))
+    async def try_out(self, lesson: int) -> None:
+        _learned(course := self._named(lesson))
+        await self._begin(self._trial, course)
 
-    async def keep(self) -> None:
-        session, learned = self._ready()
-        what = f"teaching {session.name}"
-        await asyncio.to_thread(self._editor.use_model, learned.model, session.base, what)
-        await self.cancel()
+    async def end_trial(self, lesson: int) -> None:
+        if self._named(lesson).stage == "trial":
+            await self.halt()
 
-    async def cancel(self) -> None:
-        self._session = None
-        await self._halt()
+    async def keep(self, lesson: int) -> None:
+        draft = self._unlearned
+        if draft is None or draft.id != lesson:
+            draft = self._named(lesson)
+        model = _learned(draft).model
+        await asyncio.to_thread(self._editor.use_model, model, draft.base, draft.what)
+        if draft is self._course:
+            await self.discard(lesson)
 
-    async def not_a_gesture(self, gesture: str, track: Track) -> list[str]:
-        """Takes effect at once, and returns any warnings."""
-        if self._session or self._learning.locked():
-            raise ApplianceError("something else is being taught; finish or cancel that first")
-        base = self._host.config.model
-        learned = await self._learn(None, [track])
-        what = f"teaching that a movement was not {gesture}"
-        await asyncio.to_thread(self._editor.use_model, learned.model, base, what)
-        return learned.warnings
+    async def discard(self, lesson: int) -> None:
+        self._named(lesson)
+        self._course = None
+        await self.halt()
 
-    def _checked(self, typed: str) -> str:
-        name = "_".join(typed.split())
-        if not re.fullmatch(NAME_PATTERN, name):
-            raise ApplianceError(f'"{typed}" cannot be a name; {NAME_RULE}')
-        taken = (*self._host.model.gestures, PRESENCE, VACANCY)
-        if name.casefold() in map(str.casefold, taken):
-            raise ApplianceError(f'the name "{name}" is taken; choose another')
-        return name
+    async def unlearn(self, gesture: str, track: Track) -> Json:
+        """Learn that a movement was not a gesture. It takes effect only if it is then kept."""
+        if self._course or self._learning.locked():
+            raise ApplianceError("something else is being taught; finish or discard that first")
+        draft = _Draft(f"teaching that a movement was not {gesture}", self._host.config.model)
+        draft.learned = await self._learn(None, [track])
+        self._unlearned = draft
+        return {"lesson": draft.id, "warnings": draft.learned.warnings}
 
-    def _ready(self) -> tuple[_Session, Learned]:
-        if self._session is None or self._session.learned is None:
-            raise ApplianceError("no gesture has been learned yet; record one first")
-        return self._session, self._session.learned
-
-    async def _begin(self, work: Coroutine[Any, Any, None]) -> None:
-        await self._halt()
-        self._task = asyncio.create_task(work)
-
-    async def _halt(self) -> None:
+    async def halt(self) -> None:
         while self._task and not self._task.done():
             self._task.cancel()
             await asyncio.wait([self._task])
+
+    def _checked(self, typed: str) -> str:
+        check_gesture_name(name := "_".join(typed.split()))
+        if name.casefold() in map(str.casefold, self._host.model.gestures):
+            raise ApplianceError(f'the name "{name}" is taken; choose another')
+        return name
+
+    def _named(self, lesson: int) -> _Course:
+        if self._course is None or self._course.id != lesson:
+            raise ApplianceError("that lesson is over: it was kept, discarded or recorded again")
+        return self._course
+
+    async def _begin(self, work: Callable[[_Course], Awaitable[None]], course: _Course) -> None:
+        await self.halt()
+        self._task = asyncio.ensure_future(work(course))
 
     async def _learn(self, name: str | None, people: list[Track]) -> Learned:
         async with self._learning:
             return await learn(self._host.model, name, people)
 
-    @asynccontextmanager
-    async def _listening(self) -> AsyncIterator[deque[Track]]:
-        """Everyone's movement, which meanwhile drives nothing."""
-        host, pieces = self._host, deque[Track](maxlen=_MAX_PIECES)
-        host.history.listener = pieces.extend
-        host.call(lambda: host.hold(True))
+    async def _record_and_learn(self, course: _Course) -> None:
         try:
-            yield pieces
-        finally:
-            host.history.listener = None
-            host.call(lambda: host.hold(False))
-
-    async def _record_and_learn(self, session: _Session, mime: str | None) -> None:
-        try:
-            people = await self._record(session, mime)
-            session.stage = "learning"
-            session.learned = await self._learn(session.name, people)
+            people = await self._record(course)
+            course.stage = "learning"
+            course.learned = await self._learn(course.name, people)
         except (ApplianceError, OSError) as error:
-            session.stage, session.problem = "failed", str(error)
+            course.stage, course.problem = "failed", str(error)
             return
-        session.stage = "review"
+        course.stage = "review"
 
-    async def _record(self, session: _Session, mime: str | None) -> list[Track]:
+    async def _record(self, course: _Course) -> list[Track]:
         if scene := self._host.scene:
             scene.follow_script(False)
-        async with self._listening() as pieces:
-            for session.count in range(COUNTDOWN, 0, -1):
-                pieces.clear()  # all but the last second, in which they stand ready
+        with listening(self._host) as heard:
+            for course.count in range(COUNTDOWN, 0, -1):
+                heard.take_tracks()  # drops all but the last second, in which they stand ready
                 await asyncio.sleep(1)
-            session.stage = "recording"
-            for session.count in range(1, REPETITIONS + 1):
-                if scene and mime:
-                    scene.perform(mime)
+            course.stage = "recording"
+            for course.count in range(1, REPETITIONS + 1):
+                if scene and course.mime:
+                    scene.perform(course.mime)
                 await asyncio.sleep(REPETITION_SECONDS)
-        if not pieces:
+        if not (people := heard.take_tracks()):
             raise ApplianceError("nobody was in view; stand where the Live tab shows all of you")
-        return _by_person(list(pieces))
+        return people
 
-    async def _trial(self, session: _Session, learned: Learned) -> None:
-        recognizer = Recognizer(learned.model, self._host.config.sensitivity)
-        session.stage, session.count, session.heard = "trial", 0, None
-        async with self._listening() as pieces:
-            for _ in range(round(TRIAL_SECONDS / _TRIAL_STEP)):
-                await asyncio.sleep(_TRIAL_STEP)
-                arrived = [pieces.popleft() for _ in range(len(pieces))]
-                for gesture in gestures_in(recognizer.push(_by_person(arrived))[0]):
-                    session.heard = gesture.gesture
-                    session.count += gesture.gesture == session.name
-                scores = recognizer.scores().values()
-                session.score = max((each[session.name] for each in scores), default=0.0)
-        session.stage = "review"
+    async def _trial(self, course: _Course) -> None:
+        recognizer = Recognizer(_learned(course).model, self._host.config.sensitivity)
+        course.threshold = recognizer.thresholds[course.name]
+        course.stage, course.count, course.heard, course.problem = "trial", 0, None, None
+        try:
+            with listening(self._host) as heard:
+                for _ in range(round(TRIAL_SECONDS / _TRIAL_STEP)):
+                    await asyncio.sleep(_TRIAL_STEP)
+                    for gesture in gestures_in(recognizer.push(heard.take_tracks())[0]):
+                        course.heard = gesture.gesture
+                        course.count += gesture.gesture == course.name
+                    scores = recognizer.scores().values()
+                    course.score = max((each[course.name] for each in scores), default=0.0)
+        except ApplianceError as error:
+            course.problem = str(error)
+        finally:
+            course.stage = "review"
 
 
-def _by_person(pieces: list[Track]) -> list[Track]:
-    people = defaultdict(list)
-    for piece in pieces:
-        people[piece.person].append(piece)
-    return [Track.joined(own) for own in people.values()]
+def _learned(draft: _Draft) -> Learned:
+    if draft.learned is None:
+        raise ApplianceError("no gesture has been learned yet; record one first")
+    return draft.learned

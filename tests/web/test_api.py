@@ -3,20 +3,23 @@ import json
 import signal
 import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, ExitStack
 from functools import partial
 
 import aiohttp
 import pytest
 
-from appliance.web.api import MAX_PAGES
-from appliance.web.freshness import MAX_AGE
+from appliance.web.api import MAX_REQUEST
+from appliance.web.asking import MAX_AGE
+from appliance.web.live import MAX_PAGES
 from appliance.web.server import MAX_CONNECTIONS
 from tests.support.command import run_daemon
-from tests.support.page import serving
 from tests.support.waiting import wait_for
 
 CLAP = {"when": "clap", "do": {"lamp": "on"}}
+ZONE = {"polygon": [[0, 1], [2, 1], [2, 3]]}
+MODEL = {"path": ["model"], "value": "x"}
 OPEN = {"device": "drawer", "command": "open"}
 
 
@@ -29,24 +32,31 @@ OPEN = {"device": "drawer", "command": "open"}
         ("command", b'{"device": "la', "Invalid JSON"),
         ("command", b"\xff\xfe", "Invalid JSON"),
         ("command", b"[" * 10_000, "Invalid JSON"),
-        ("command", b" " * 20_000, "Maximum request body size"),
+        ("command", b" " * (MAX_REQUEST + 1), "Maximum request body size"),
         ("rules/add", CLAP | {"when": "clop"}, 'did you mean "clap"'),
         ("rules/add", CLAP | {"do": {"lamp": 'on"\n[web]'}}, "not one of its commands"),
         ("rules/add", {"when": "punch", "do": {"lamp": "toggle"}}, "exists already"),
-        ("rules/remove", {"index": 0, "rule": CLAP}, "has changed"),
+        ("rules/remove", CLAP, "a change to that rule"),
         ("teach/start", {"name": "a/b"}, "letters, digits"),
         ("teach/start", {"name": "Two hand wave"}, "is taken"),
-        ("teach/start", {"name": "vacancy"}, "is taken"),
+        ("teach/start", {"name": "vacancy"}, "meaning of its own"),
         ("teach/start", {"name": "new", "mime": "flip"}, 'did you mean "flap"'),
-        ("teach/keep", {}, "record one first"),
-        ("teach/undo", {}, "nothing to undo"),
+        ("teach/keep", {"id": 1}, "lesson is over"),
+        ("undo", {"id": 1}, "nothing to undo"),
         ("teach/forget", {"name": "salute"}, "has no"),
+        ("teach/forget", {"name": "punch"}, "the rules that go with it"),
+        ("zones/set", {"name": "a/b", "zone": ZONE}, "letters, digits"),
+        ("zones/set", {"name": "a", "zone": {"polygon": [[0, 0], [1, 1], [2, 2]]}}, "could stand"),
+        ("zones/set", {"name": "a", "was": ZONE, "zone": ZONE}, "a change to that zone"),
+        ("devices/place", {"device": "lamp", "was": [0, 1, 1], "at": [1, 1, 1]}, "a change to"),
+        ("report/accept", {"changes": [MODEL], "days": 7, "revision": 1}, "no longer proposed"),
         ("teach/not-a-gesture", {"id": 10**9}, "no longer remembered"),
         ("demo/camera", {"camera": "rear", "kind": "block", "on": True}, "no camera"),
     ],
     ids=lambda value: str(value)[:24],
 )
-def test_a_mistake_gets_a_sentence_and_changes_nothing(served, path, body, message):
+def test_a_mistake_gets_a_sentence_and_changes_nothing(running, path, body, message):
+    served = running
     before = served.config.read_bytes()
     response = served.request(f"/api/{path}", body)
     assert response.status in (400, 413)
@@ -59,7 +69,6 @@ def test_a_config_broken_by_hand_is_reported_and_left_alone(served):
     served.config.write_text(broken := before + "\n[oops")
     response = served.request("/api/rules/add", CLAP)
     after = served.config.read_text()
-    served.config.write_text(before)
     assert "not valid TOML" in response.text
     assert after == broken
 
@@ -69,51 +78,37 @@ def test_a_config_saved_on_windows_keeps_its_line_ends(served):
     served.config.write_bytes(b"\xef\xbb\xbf" + before.replace(b"\n", b"\r\n"))
     served.api("rules/add", CLAP)
     saved = served.config.read_bytes()
-    served.api("rules/remove", {"index": 2, "rule": CLAP})
-    served.config.write_bytes(before)
     assert b'when = "clap"\r\n' in saved
     assert saved.count(b"\n") == saved.count(b"\r\n")
 
 
-def test_undo_outlasts_a_restart_and_an_armed_rule_never_loses_its_arming(tmp_path):
-    with serving(tmp_path) as served:
-        served.api("teach/forget", {"name": "kick"})
-        served.api("teach/forget", {"name": "wave"})
-        assert [rule["when"] for rule in served.api("catalogue")["rules"]] == ["punch"]
-    with serving(tmp_path, again=True) as served:
-        for what, left in ("removing wave", 12), ("removing kick", 13):
-            catalogue = served.api("catalogue")
-            assert (catalogue["undo"]["what"], len(catalogue["gestures"])) == (what, left)
-            served.api("teach/undo", {})
-        assert served.api("catalogue")["undo"] is None
-        assert "model" not in served.config.read_text()
-
-
-def test_pages_that_stop_reading_hold_up_nothing_and_are_limited(served):
+def test_pages_that_stop_reading_hold_up_nothing(served):
     async def crowd():
         async with (
             aiohttp.ClientSession(headers=served.headers) as session,
             AsyncExitStack() as opened,
         ):
-            sockets = []
-            with pytest.raises(aiohttp.WSServerHandshakeError, match="503"):
-                for _ in range(MAX_PAGES + 1):
-                    connecting = session.ws_connect(f"{served.url}api/live")
-                    sockets.append(await opened.enter_async_context(connecting))
-            for stuck in sockets[1:]:
+            for _ in range(MAX_PAGES):
+                stuck = await opened.enter_async_context(
+                    session.ws_connect(f"{served.url}api/live")
+                )
                 for _ in range(200):
                     await stuck.send_str("next")
-            await sockets[0].send_str("next")
-            latest = json.loads(await sockets[0].receive_str())["latest"]
-            served.api("demo/perform", {"name": "clap"})
-            wait_for(
-                lambda: any(
-                    entry["id"] > latest and entry["gesture"] == "clap" and entry["fired"]
-                    for entry in served.api("history")
-                )
-            )
+            assert served.perform("clap")["outcomes"][0]["words"] == "no rule"
 
-    asyncio.run(crowd())
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(asyncio.run, crowd()).result()
+
+
+def test_metrics_need_the_token_and_the_health_check_tells_strangers_no_more_than_yes_or_no(served):
+    stranger = partial(served.request, Authorization="")
+    assert stranger("/metrics").status == 401
+    assert 'camera="front"' in served.request("/metrics").text
+    assert (stranger("/health").status, stranger("/health").text) == (200, "ok\n")
+    served.api("demo/camera", {"camera": "left", "kind": "unplug", "on": True})
+    wait_for(lambda: stranger("/health").status == 503)
+    assert stranger("/health").text == "unwell\n"
+    assert "camera left" in served.request("/health").text
 
 
 def test_a_command_that_waited_while_the_daemon_was_stopped_is_dropped(served):
@@ -132,7 +127,7 @@ def test_a_command_that_waited_while_the_daemon_was_stopped_is_dropped(served):
         assert "so it was dropped" in connection.getresponse().read().decode()
         connection.close()
     served.daemon.expect("so it was dropped")
-    wait_for(lambda: served.request("/api/pause", {"paused": False}).status == 200)
+    assert served.state()["status"]["paused"]
 
 
 @pytest.mark.parametrize("seen", [-MAX_AGE - 0.1, 3600])

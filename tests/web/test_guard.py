@@ -58,37 +58,37 @@ def test_a_short_token_or_a_bad_certificate_is_refused(tmp_path):
         Guard(Config(name="a", web=WebSettings(certificate=file, key=file)))
 
 
-def test_the_default_is_loopback(served):
-    assert served.url.startswith("http://127.0.0.1:")
+def test_the_default_is_loopback(running):
+    assert running.url.startswith("http://127.0.0.1:")
 
 
 @pytest.mark.parametrize("host", ["other.test", "localhost.other.test", "127.0.0.1.test", "[", ""])
-def test_another_name_for_this_machine_is_refused(served, host):
-    assert served.request("/api/catalogue", Host="localhost:9").status == 200  # an ssh tunnel
-    assert served.request("/api/catalogue", Host=host).status in (400, 403)
-    assert served.request("/api/live", Host=host, **UPGRADE).status in (400, 403)
+def test_another_name_for_this_machine_is_refused(running, host):
+    assert running.request("/api/catalogue", Host="localhost:9").status == 200  # an ssh tunnel
+    assert running.request("/api/catalogue", Host=host).status in (400, 403)
+    assert running.request("/api/live", Host=host, **UPGRADE).status in (400, 403)
 
 
 @pytest.mark.parametrize("origin", ["http://other.test", "http://127.0.0.1:9", "null"])
-def test_another_origin_is_refused_on_sockets_too(served, origin):
-    assert served.request("/api/live", Origin=served.url[:-1], **UPGRADE).status == 101
-    assert served.request("/api/live", Origin=origin, **UPGRADE).status == 403
-    assert served.request("/api/history", Origin=origin).status == 403
-    assert served.request("/api/command", OPEN, Origin=origin).status == 403
+def test_another_origin_is_refused_on_sockets_too(running, origin):
+    assert running.request("/api/live", Origin=running.url[:-1], **UPGRADE).status == 101
+    assert running.request("/api/live", Origin=origin, **UPGRADE).status == 403
+    assert running.request("/api/history", Origin=origin).status == 403
+    assert running.request("/api/command", OPEN, Origin=origin).status == 403
 
 
-def test_a_form_cannot_post(served):
-    assert served.request("/api/command", OPEN, Content_Type="text/plain").status == 415
+def test_a_form_cannot_post(running):
+    assert running.request("/api/command", OPEN, Content_Type="text/plain").status == 415
 
 
-def test_another_site_in_the_same_browser_gets_nothing(served, page, tmp_path):
-    page.goto(served.link)
+def test_another_site_in_the_same_browser_gets_nothing(running, page, tmp_path):
+    page.goto(running.link)
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as other:
         threading.Thread(target=other.serve_forever, args=(0.01,), daemon=True).start()
         page.goto(f"http://127.0.0.1:{other.server_port}/")
         other.shutdown()
-    commands = served.daemon.output.count("asked on the page")
+    commands = running.daemon.output.count("asked on the page")
     got = page.evaluate(
         """async ([url, command]) => {
           await fetch(url + "api/command", { method: "POST", mode: "no-cors", body: command })
@@ -102,14 +102,14 @@ def test_another_site_in_the_same_browser_gets_nothing(served, page, tmp_path):
           await new Promise((end) => { frame.onload = end; document.body.append(frame); });
           return [opened, await fetch(url + "api/history").then(() => true, () => false)];
         }""",
-        [served.url, '{"device": "drawer", "command": "open"}'],
+        [running.url, '{"device": "drawer", "command": "open"}'],
     )
     assert got == [False, False]
     assert page.frames[1].locator("nav").count() == 0
-    assert served.daemon.output.count("asked on the page") == commands
+    assert running.daemon.output.count("asked on the page") == commands
 
 
-@pytest.mark.parametrize("which", ["served", "locked"])
+@pytest.mark.parametrize("which", ["running", "locked"])
 def test_without_the_token_there_is_only_the_login(request, which):
     stranger = partial(request.getfixturevalue(which).request, Authorization="Bearer wrong")
     for path in "/", "/?token=", "/?token=wrong", "/api/catalogue", "/static/main.js":
@@ -125,13 +125,13 @@ def test_the_token_does_not_admit_other_names_or_sites(locked):
     assert with_token(Origin="https://other.test").status == 403
 
 
-def test_the_first_start_makes_a_private_token_and_a_command_prints_its_link(served):
-    assert stat.S_IMODE((served.config.parent / "state/page-token").stat().st_mode) == 0o600
-    with Command("page", "--config", served.config) as command:
+def test_the_first_start_makes_a_private_token_and_a_command_prints_its_link(running):
+    assert stat.S_IMODE((running.config.parent / "state/page-token").stat().st_mode) == 0o600
+    with Command("page", "--config", running.config) as command:
         assert command.wait() == 0
-    assert command.output == f"{served.link}\n"
-    assert served.request(f"/?token={served.token}", Authorization="").getheader("Set-Cookie")
-    assert served.token not in served.daemon.output
+    assert command.output == f"{running.link}\n"
+    assert running.request(f"/?token={running.token}", Authorization="").getheader("Set-Cookie")
+    assert running.token not in running.daemon.output
 
 
 def test_logging_in(locked, page):
@@ -147,9 +147,9 @@ def test_logging_in(locked, page):
     assert TOKEN not in cookie["value"] + locked.daemon.output
 
 
-def test_nonsense_on_the_port_is_not_logged(served):
-    with socket.create_connection(("127.0.0.1", served.port), timeout=60) as client:
+def test_nonsense_on_the_port_is_not_logged(running):
+    with socket.create_connection(("127.0.0.1", running.port), timeout=60) as client:
         client.sendall(b"\x16\x03\x01 not HTTP\r\n\r\n")
         assert b" 400 " in client.recv(100)
-    served.api("catalogue")
-    assert "Error handling" not in served.daemon.output
+    running.api("catalogue")
+    assert "Error handling" not in running.daemon.output

@@ -1,12 +1,16 @@
 // Drawing skeletons, still and moving.
 
-import { svg } from "./dom.js";
+import { button, svg } from "./dom.js";
 
 const PARENT = [0, 0, 1, 2, 2, 4, 5, 6, 2, 8, 9, 10, 0, 12, 13, 14, 0, 16, 17, 18];
 const HEAD = 3;
 const ENDS = [7, 11, 15, 19]; // hands and feet
 const PAUSE_SECONDS = 0.5; // between two showings
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+
+const PERSON_COLOURS = 4;
+
+export const colourOf = (person) => (person == null ? "nobody" : `person-${(person - 1) % PERSON_COLOURS}`);
 
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 const ring = ([x, y], r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
@@ -29,7 +33,7 @@ export function skeleton() {
   return { element, draw };
 }
 
-/** A looping animation over the trail of the hands and feet. With reduced motion, one telling pose. */
+/** A looping animation over the trail of the hands and feet. With reduced motion, one telling pose until played. */
 export function player(movement, label) {
   const { points, guessed = [], fps } = movement;
   const body = skeleton();
@@ -38,11 +42,11 @@ export function player(movement, label) {
   const trail = ENDS.map((end) => `M${points.map((pose) => pose[end]).join(" ")}`).join("");
   const element = svg("svg", { class: "player", viewBox: "-115 -115 230 230", role: "img", "aria-label": label },
     svg("path", { class: "trail", d: trail }), body.element);
-  const began = performance.now();
+  let began = stillness.matches ? -Infinity : performance.now();
   let shown;
   const step = () => {
-    const tick = Math.floor(((performance.now() - began) / 1000) * fps) % Math.ceil(points.length + PAUSE_SECONDS * fps);
-    const frame = stillness.matches && !element.matches(":hover") ? farthest : Math.min(tick, points.length - 1);
+    const tick = Math.floor(((performance.now() - began) / 1000) * fps), lap = Math.ceil(points.length + PAUSE_SECONDS * fps);
+    const frame = (stillness.matches || began < 0) && tick >= lap ? farthest : Math.min(tick % lap, points.length - 1);
     if (frame !== shown) body.draw(points[frame], guessed[frame]);
     shown = frame;
   };
@@ -53,5 +57,5 @@ export function player(movement, label) {
   };
   step();
   requestAnimationFrame(play);
-  return element;
+  return [element, stillness.matches && button("Play", () => (began = performance.now()), { class: "play", "aria-label": `Play. ${label}` })];
 }

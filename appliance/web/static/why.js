@@ -1,31 +1,50 @@
-// Recent gestures and near misses, and what came of each.
+// Recent gestures, near misses and timers, and what came of each.
 
 import { get, post } from "./api.js";
-import { ask, badge, button, card, fill, h, muted, percent, spoken, titled, toast } from "./dom.js";
+import { ask, badge, button, capital, card, fill, h, muted, percent, redrawn, setText, spoken, titled, toast } from "./dom.js";
 import { player } from "./skeleton.js";
 
-// Outcomes are matched by their ends, since those about one device begin with its name.
-const EXPLANATIONS = [
-  ["not sure enough", "The score stayed under the threshold. Make the gesture larger and face a camera, or raise sensitivity in config.toml."],
-  ["hidden", "The cameras could only guess where it was. Step clear of furniture, or aim a camera at this spot."],
-  ["not armed", "The rule wants its arming gesture first, from the same person, a moment before."],
-  ["cooling down", "The rule had only just fired."],
-  ["paused", "Gesture control is paused. Resume it under Devices."],
-  ["teaching", "Gestures drive nothing while one is being taught."],
-  ["offline", "The command could not be delivered. Devices says why."],
-  ["no rule", "Nothing is bound to this gesture. Bind it under Gestures."],
-];
+// For each verdict: its tone, and what it means.
+const VERDICTS = {
+  sent: ["", (device) => `The command is on its way, and ${device} has not confirmed it.`],
+  done: ["good"],
+  would: ["", () => "Nothing was driven, since the room is only being observed. Trial has the switch."],
+  failed: ["bad", (device) => `The command was sent, but ${device} did not carry it out.`],
+  offline: ["bad", () => "The command could not be delivered. Devices says why."],
+  cannot: ["warn", (device) => `The rule's command is not one that ${device} takes.`],
+  armed: ["good", (gesture) => `For the next few seconds, this person's ${gesture} counts.`],
+  not_armed: ["warn", (gesture) => `The rule wants ${gesture} first, from the same person, a moment before.`],
+  cooling_down: ["warn", () => "The rule had only just fired."],
+  elsewhere: ["", (zone) => `The rule is for people in ${zone}.`],
+  unplaced: ["warn", () => "The rule is for a zone, and no camera whose place is known saw this person. See Room."],
+  maybe_ignored: ["warn", () => "This person's place was not known, and may have been in an ignored zone. See Room."],
+  out_of_hours: ["", () => "The rule is for other hours or days."],
+  unmet: ["", (device) => `The rule depends on the state of ${device}.`],
+  too_close: ["warn", () => "From there the two lie in nearly the same direction. Point from another spot."],
+  paused: ["warn", () => "Gesture control is paused. Resume it under Devices."],
+  teaching: ["warn", () => "Gestures drive nothing while one is being taught, or a device is being placed."],
+  no_rule: ["", () => "Nothing is bound to this gesture. Bind it under Gestures."],
+  hidden: ["", () => "The cameras could only guess where it was. Step clear of furniture, or aim a camera at this spot."],
+  unsure: ["", (gesture) => `This movement was only somewhat like ${gesture}, and drove nothing. If it was meant, make it larger and face a camera.`],
+};
+const TIMERS = { presence: "Someone came in", vacancy: "Left empty", undo: "Time was up", guard: "Stopped for safety" };
+const KEY_STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity };
 
-const explanationOf = (outcome) => EXPLANATIONS.find(([end]) => outcome.endsWith(end))?.[1];
+let chosen; // outlasts the view, which every change of config rebuilds
 
-/** Returns an update function that calls `onChange(entries)` whenever there are new ones. */
-export function followHistory(onChange) {
-  let latest;
+/** Returns an update function that calls `onChange(entries)` whenever they have changed. */
+export function followHistory(onChange, onProblem) {
+  let stamp;
   return async (state) => {
-    if (state.latest === latest) return;
-    latest = state.latest;
-    const entries = await get("history").catch(() => (latest = undefined));
-    if (latest === state.latest) onChange(entries.map((entry) => ({ ...entry, time: Date.now() - 1000 * entry.age })));
+    if (state.history === stamp) return;
+    stamp = state.history;
+    try {
+      const entries = await get("history");
+      if (stamp === state.history) onChange(entries.map((entry) => ({ ...entry, time: Date.now() - 1000 * entry.age })));
+    } catch ({ message }) {
+      stamp = undefined;
+      onProblem(`${message}.`);
+    }
   };
 }
 
@@ -34,66 +53,102 @@ function timeOf(entry) {
   return time.toDateString() === new Date().toDateString() ? time.toLocaleTimeString() : time.toLocaleString();
 }
 
+function titleOf({ kind, gesture, target }) {
+  if (kind === "near_miss") return `Nearly ${spoken(gesture)}`;
+  return TIMERS[kind] ?? titled(target && gesture === "point" ? `point at ${target}` : gesture);
+}
+
 const outcomeBadges = (entry) =>
-  h("span", { class: "chips" }, entry.outcomes.map((outcome) =>
-    badge(spoken(outcome), !entry.fired || outcome === "no rule" ? "" : explanationOf(outcome) ? "warn" : "good")));
+  h("span", { class: "chips" }, entry.outcomes.map(({ verdict, subject, words }) =>
+    badge(spoken(verdict === "not_armed" ? `${words} by ${subject}` : words), VERDICTS[verdict]?.[0])));
 
 export const entryLine = (entry) =>
   h("span", { class: "entry" },
     h("span", {},
-      h("strong", {}, entry.fired ? titled(entry.gesture) : `Nearly ${spoken(entry.gesture)}`),
-      h("small", { class: "muted" }, `${timeOf(entry)} · ${percent(entry.confidence)}`)),
+      h("strong", {}, titleOf(entry)),
+      h("small", { class: "muted" }, [timeOf(entry), entry.gesture && percent(entry.confidence), entry.zone && spoken(entry.zone)].filter(Boolean).join(" · "))),
     outcomeBadges(entry));
 
 function disown(entry) {
   ask("That was not a gesture",
-    muted(`The model will learn that this movement is not ${spoken(entry.gesture)}. It takes a few seconds, and can be undone under Gestures.`),
-    "Teach it", async () => {
-      const { warnings } = await post("teach/not-a-gesture", { id: entry.id });
-      toast(["Learned.", ...warnings].join(" "));
-    });
+    muted(`The model will learn that the movement at ${timeOf(entry)} is not ${spoken(entry.gesture)}. It takes some seconds, and can be undone under Gestures.`),
+    "Teach it",
+    async (_, { lesson, warnings }) => {
+      await post("teach/keep", { id: lesson });
+      toast(["Learned.", ...warnings.map(capital)].join(" "));
+    },
+    (signal) => post("teach/not-a-gesture", { id: entry.id }, signal));
 }
 
-async function showDetail(detail, entry) {
-  const stage = h("div", { class: "stage" });
-  fill(detail, h("section", { class: "card stack" },
-    h("div", { class: "row" }, h("h2", {}, titled(entry.gesture)), outcomeBadges(entry)),
-    stage,
-    h("p", {}, `${entry.fired ? "Recognised" : "A near miss"} at ${timeOf(entry)}: person ${entry.person}, ${percent(entry.confidence)} sure.`),
-    [...new Set(entry.outcomes.map(explanationOf))].map((text) => text && muted(text)),
-    button("That was not a gesture", () => disown(entry))));
-  await get(`history/${entry.id}`).then(
-    (movement) => fill(stage, player(movement, `Replay of ${spoken(entry.gesture)}`)),
-    ({ message }) => fill(stage, h("p", { class: "note" }, message)));
+function detailCard(entry) {
+  const [stage, badges, meanings] = [h("div", { class: "stage" }), h("div"), h("div", { class: "stack" })];
+  if (entry.gesture) {
+    get(`history/${entry.id}`).then(
+      (movement) => fill(stage, player(movement, `Replay of ${spoken(entry.gesture)}`)),
+      ({ message }) => fill(stage, h("p", { class: "note" }, capital(message))));
+  }
+  const element = h("section", { class: "card stack", "aria-label": "Chosen event" },
+    h("div", { class: "row wrap" }, h("h2", {}, titleOf(entry)), badges),
+    entry.gesture && stage,
+    h("p", {}, entry.gesture ? `At ${timeOf(entry)}: person ${entry.person}, ${percent(entry.confidence)} sure.` : `At ${timeOf(entry)}.`),
+    meanings,
+    entry.gesture && entry.gesture !== "point" && button("That was not a gesture", () => disown(entry)));
+  function show(latest) {
+    fill(badges, outcomeBadges(latest));
+    const texts = latest.outcomes.map(({ verdict, subject }) => VERDICTS[verdict]?.[1]?.(spoken(subject)));
+    fill(meanings, [...new Set(texts)].map((text) => text && muted(text))).hidden = !texts.some(Boolean);
+  }
+  return { id: entry.id, element, show };
 }
 
 export function whyView() {
-  const list = h("ul", { class: "entries choices" });
+  const list = h("ul", { class: "entries choices", onkeydown: move });
   const detail = h("div", { class: "detail" });
-  const empty = muted("Nothing yet. Gestures and near misses appear here as they happen.");
+  const message = muted("Loading…");
   const rows = new Map();
-  let chosen;
+  let entries = [], shown;
 
-  function choose(entry) {
-    chosen = entry.id;
-    for (const [id, row] of rows) row.firstChild.ariaPressed = id === chosen;
-    showDetail(detail, entry);
+  // The list is one stop for Tab, and the arrow keys move within it.
+  function move(event) {
+    if (!(event.key in KEY_STEPS)) return;
+    event.preventDefault();
+    const from = entries.findIndex(({ id }) => rows.get(id).button === event.target);
+    chosen = entries[Math.min(Math.max(from + KEY_STEPS[event.key], 0), entries.length - 1)].id;
+    showChosen();
+    rows.get(chosen).button.focus();
+  }
+
+  function showChosen() {
+    const entry = entries.find(({ id }) => id === chosen);
+    for (const [id, { button }] of rows) {
+      button.ariaPressed = id === chosen;
+      button.tabIndex = id === (entry ?? entries[0]).id ? 0 : -1;
+    }
+    if (entry && shown?.id !== chosen) fill(detail, (shown = detailCard(entry)).element);
+    if (entry) shown.show(entry);
+    else fill(detail, chosen && entries.length > 0 && card("Choose an event", muted("The one that was shown is no longer remembered.")));
+  }
+
+  function addRow({ id }) {
+    const choice = button("", () => {
+      chosen = id;
+      showChosen();
+      detail.scrollIntoView({ block: "nearest" });
+    });
+    const draw = redrawn(choice, () => entryLine(entries.find((entry) => entry.id === id)));
+    list.prepend(h("li", {}, choice));
+    return rows.set(id, { button: choice, draw }).get(id);
   }
 
   // Rows are added and dropped one by one, so that the keyboard keeps its place.
-  const update = followHistory((entries) => {
+  const update = followHistory((latest) => {
+    entries = latest;
     const kept = new Set(entries.map((entry) => entry.id));
-    for (const [id, row] of rows) if (!kept.has(id) && rows.delete(id)) row.remove();
-    for (const entry of entries.toReversed().filter(({ id }) => !rows.has(id))) {
-      const show = () => {
-        choose(entry);
-        detail.scrollIntoView({ block: "nearest" });
-      };
-      rows.set(entry.id, h("li", {}, button(entryLine(entry), show, { "aria-pressed": "false" })));
-      list.prepend(rows.get(entry.id));
-    }
-    empty.hidden = entries.length > 0;
-    if (!chosen && entries.length) choose(entries[0]);
-  });
-  return { element: h("div", { class: "halves why" }, card("Recent events", empty, list), detail), update };
+    for (const [id, row] of rows) if (!kept.has(id) && rows.delete(id)) row.button.parentNode.remove();
+    for (const entry of entries.toReversed()) (rows.get(entry.id) ?? addRow(entry)).draw(entry.outcomes);
+    setText(message, entries.length ? "" : "Nothing yet. Gestures and near misses appear here as they happen.");
+    chosen ??= entries[0]?.id;
+    showChosen();
+  }, (problem) => setText(message, problem));
+  return { element: h("div", { class: "halves why" }, card("Recent events", message, list), detail), update };
 }

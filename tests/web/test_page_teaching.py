@@ -1,0 +1,119 @@
+"""The page in a browser: teaching and unlearning, with the shipped model."""
+
+import re
+
+import psutil
+from playwright.sync_api import expect
+
+from tests.support.page import press
+from tests.support.waiting import wait_for
+
+LEARNING_MS = 150_000
+COUNT_BEEPS = """
+window.beeps = 0;
+const start = OscillatorNode.prototype.start;
+OscillatorNode.prototype.start = function () { beeps += 1; start.call(this); };
+"""
+
+
+def test_teaching_binding_removing_and_undoing(page, tab, served):
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.add_init_script(COUNT_BEEPS)
+    before, dialog = served.config.read_text(), page.get_by_role("dialog")
+    lesson = page.get_by_role("region", name="Teaching")
+    press(tab("Gestures"), "Teach a gesture")
+    for name, refusal in (
+        ("<b>wings</b>", "'<b>wings</b>' cannot be"),
+        ("None", "meaning of its own"),
+    ):
+        page.get_by_label("Name", exact=True).fill(name)
+        page.keyboard.press("Enter")
+        expect(dialog).to_contain_text(refusal)
+    page.get_by_label("Name", exact=True).fill("chicken wings")
+    page.keyboard.press("Enter")
+    expect(lesson).to_contain_text("Step back")
+    page.reload()  # the lesson is the daemon's
+    lesson.get_by_role("heading").click()  # any press lets it make a sound
+    expect(lesson.get_by_text("The beeps are off")).to_be_hidden()
+    page.wait_for_function("() => beeps > 0")
+    expect(lesson).to_contain_text("Found 5 repetitions", timeout=LEARNING_MS)
+    expect(lesson.get_by_role("img", name="Repetition")).to_have_count(5)
+    box = lesson.get_by_role("button", name="Try it").bounding_box()
+    assert box["x"] + box["width"] <= 390
+
+    press(lesson, "Try it")
+    press(lesson, "Let the figure try")
+    expect(lesson).to_contain_text("Recognised 1 time")
+    assert served.perform("punch")["outcomes"][0]["verdict"] == "teaching"
+    expect(lesson).to_contain_text("That was taken for punch")
+    press(lesson, "Back")
+    expect(lesson).to_contain_text("Found 5 repetitions")
+    assert served.config.read_text() == before
+    press(lesson, "Keep")
+
+    wings = page.get_by_role("region", name="Chicken wings")
+    press(wings, "Bind")
+    press(dialog, "Add rule")
+    expect(wings).to_contain_text("Lamp toggle")
+    press(wings, "Remove")
+    expect(dialog).to_contain_text("Its rules go with it. Chicken wings: lamp toggle")
+    press(dialog, "Remove")
+    expect(wings).to_have_count(0)
+    press(page, "Undo")
+    press(dialog, "Undo")
+    expect(wings).to_contain_text("Lamp toggle")
+    press(page, "Flap")
+    expect(page.get_by_role("figure", name="Lamp").locator(".state")).to_contain_text("On")
+    loaded = psutil.Process(served.daemon.process.pid).memory_maps()
+    assert not [library for library in loaded if "sklearn" in library.path]
+
+    for what in "adding a rule", "teaching chicken wings":
+        expect(page.get_by_text(f"Last change: {what}")).to_be_visible()
+        press(page, "Undo")
+        press(dialog, "Undo")
+    expect(wings).to_have_count(0)
+    assert served.config.read_text() == before
+    assert not list(served.config.parent.glob("state/models/*.joblib"))
+
+
+def test_a_lesson_covers_no_page_and_is_discarded_only_when_that_is_confirmed(page, tab, served):
+    served.api("teach/start", {"name": "salute"})
+    press(tab("Devices"), "Pause")
+    expect(page.locator("#condition")).to_contain_text("Paused")
+    page.get_by_role("link", name="Go to it").click()
+    page.keyboard.press("Escape")
+    press(page, "Discard")
+    page.keyboard.press("Escape")
+    press(page, "Discard")
+    first = served.state()["teaching"]["id"]
+    served.api("teach/start", {"name": "bow", "replacing": first})
+    press(page.get_by_role("dialog"), "Discard")
+    expect(page.get_by_role("dialog")).to_contain_text("That lesson is over")
+    press(page, "Cancel")
+    expect(page.get_by_role("heading", name="Teaching bow")).to_be_visible()
+    press(page, "Discard")
+    press(page.get_by_role("dialog"), "Discard")
+    expect(page.locator("#condition")).to_have_text("Paused")
+
+
+def test_cancel_unlearns_nothing_and_why_stays_on_the_movement_that_was_marked(page, tab, served):
+    before, daemon = served.config.read_text(), psutil.Process(served.daemon.process.pid)
+    marked = served.perform("side_punch")
+    why = tab("Why")
+    why.get_by_role("button", name=re.compile("^Side punch")).first.click()
+    detail = why.get_by_role("region", name="Chosen event")
+    shown = detail.get_by_text("% sure").inner_text()
+
+    press(why, "That was not a gesture")
+    press(page, "Teach it")
+    wait_for(daemon.children)
+    press(page, "Cancel")
+    wait_for(lambda: not daemon.children())
+    assert served.config.read_text() == before
+
+    served.perform("punch")
+    press(why, "That was not a gesture")
+    press(page, "Teach it")
+    expect(page.locator("#toast")).to_contain_text("Learned", timeout=LEARNING_MS)
+    assert f"not {marked['gesture']}" in served.api("catalogue")["undo"]["what"]
+    expect(detail).to_contain_text(shown)
