@@ -13,16 +13,16 @@ from appliance.core.skeleton import Track
 from appliance.rules.outcomes import Cause, Decision, Outcome
 
 MAX_ENTRIES = 50  # of each kind, so that none crowds out another
-REPLAY_SECONDS = 4.0
-_RECENT_PIECES = 1000  # five seconds of six people, a sample at a time
+BEFORE, AFTER = 4.0, 2.0  # seconds of movement kept round an event
+_RECENT_PIECES = 1500  # eight seconds of six people, a sample at a time
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Entry:
     id: int
     event: Gesture | NearMiss | Cause
     outcomes: Sequence[Outcome]  # the decision's own list, which follows the devices' answers
-    replay: Track | None
+    replay: Track | None = None
     noted: float = field(default_factory=time.monotonic)
 
 
@@ -34,12 +34,15 @@ class History:
         # An id from before a restart must not name another event.
         self._ids = itertools.count(secrets.randbits(48))
         self._recent = deque[Track](maxlen=_RECENT_PIECES)
+        self._unfinished = deque[tuple[Entry, Gesture | NearMiss]](maxlen=MAX_ENTRIES)
         self._kinds = {
             kind: deque[Entry](maxlen=MAX_ENTRIES) for kind in (Gesture, NearMiss, Cause)
         }
 
     def saw(self, tracks: Sequence[Track], rooms: Sequence[Room] = ()) -> None:
         self._recent.extend(tracks)
+        while self._unfinished and rooms and rooms[-1].t >= self._unfinished[0][1].t + AFTER:
+            self._record(*self._unfinished.popleft())
         if listener := self.listener:
             listener(tracks, rooms)
 
@@ -58,11 +61,17 @@ class History:
         entries = itertools.chain(*self._kinds.values())
         return str(hash(tuple((entry.id, *entry.outcomes) for entry in entries)))
 
-    def _note(self, event: Gesture | NearMiss | Cause, outcomes: Sequence[Outcome]) -> None:
-        replay = None if isinstance(event, Cause) else self._replay(event.person, event.t)
-        self._kinds[type(event)].append(Entry(next(self._ids), event, outcomes, replay))
-
-    def _replay(self, person: int, end: float) -> Track | None:
-        start = end - REPLAY_SECONDS
+    def movement(self, person: int, start: float, end: float) -> Track | None:
         pieces = [it for it in self._recent if it.person == person and it.t[-1] >= start]
         return Track.joined(pieces).between(start, end) if pieces else None
+
+    def _note(self, event: Gesture | NearMiss | Cause, outcomes: Sequence[Outcome]) -> None:
+        self._kinds[type(event)].append(entry := Entry(next(self._ids), event, outcomes))
+        if not isinstance(event, Cause):
+            self._record(entry, event)
+            self._unfinished.append((entry, event))
+
+    def _record(self, entry: Entry, event: Gesture | NearMiss) -> None:
+        entry.replay = (
+            self.movement(event.person, event.t - BEFORE, event.t + AFTER) or entry.replay
+        )
