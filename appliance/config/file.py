@@ -21,7 +21,7 @@ from appliance.core.names import suggestion
 from appliance.core.resources import BUNDLED, SHIPPED_MODEL
 from appliance.core.settings import Name, Settings
 from appliance.devices import settings as control
-from appliance.devices.settings import MqttDeviceSettings, Problem
+from appliance.devices.settings import Problem
 from appliance.mqtt.settings import MqttSettings
 from appliance.mqtt.topics import Topics
 from appliance.recognition.detector import DEFAULT_SENSITIVITY
@@ -202,7 +202,7 @@ def _across_tables(data: dict[str, Any], model: Model | None) -> Iterator[Proble
             )
     own_topics = Topics(str(data.get("name")))("")
     for name, device in devices.items():
-        if isinstance(device, MqttDeviceSettings) and device.topic.startswith(own_topics):
+        if device and any(topic.startswith(own_topics) for topic in device.command_topics):
             yield ("devices", name, "topic"), "it would command itself; give the device's own topic"
     mqtt = _sound(MqttSettings, {"mqtt": data.get("mqtt")})["mqtt"]
     for key, read in (

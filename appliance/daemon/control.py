@@ -10,27 +10,18 @@ from appliance.core.names import suggestion
 from appliance.core.room import Room
 from appliance.daemon.owed import OwedFile
 from appliance.daemon.state import StateFolder
-from appliance.devices.actions import Command, DeviceState
-from appliance.devices.bank import Cue, DeviceBank
-from appliance.devices.devices import OfflineError
+from appliance.devices.actions import STOP, TOO_OLD, Command, DeviceState
+from appliance.devices.bank import DeviceBank
+from appliance.devices.device import Cue, OfflineError
 from appliance.rules.conditions import Circumstances
-from appliance.rules.outcomes import Cause, Decision, Verdict
+from appliance.rules.outcomes import Cause, Decision, Result, Verdict
 from appliance.rules.rehearsal import ImaginedDevices
 from appliance.rules.rules import Rules
 from appliance.rules.schedule import LocalTime
 from appliance.rules.settings import RoomSettings
 
 MAX_FOLLOWED = 1024  # commands
-# What someone who meant their gesture should be told did not work.
-_LET_DOWNS = (
-    Verdict.FAILED,
-    Verdict.OFFLINE,
-    Verdict.CANNOT,
-    Verdict.NOT_ARMED,
-    Verdict.COOLING_DOWN,
-    Verdict.UNPLACED,
-    Verdict.TOO_CLOSE,
-)
+_CUES = {Result.DONE: Cue.DONE, Result.FAILED: Cue.FAILED}
 
 
 class Control:
@@ -145,8 +136,11 @@ class Control:
             ],
         }
 
-    def command(self, name: str, text: str) -> str:
-        """A person's own command, which works during a pause or a trial too."""
+    def command(self, name: str, text: str, stale: bool = False) -> str:
+        """A person's own command, which works during a pause or a trial too.
+
+        If it may be `stale`, only a stop is obeyed.
+        """
         if not (device := self._settings.devices.get(name)):
             shown = name[:64]
             raise ApplianceError(
@@ -154,6 +148,9 @@ class Control:
             )
         try:
             action = device.abilities.parse(text)
+            if stale and not (action == STOP and device.abilities.moves):
+                self._devices.refuse(name, TOO_OLD)
+                raise ApplianceError(TOO_OLD)
             self._devices.send(Command(name, action))
         except ApplianceError as error:
             raise ApplianceError(f"{name}: {error}") from None
@@ -163,6 +160,9 @@ class Control:
 
     def pause(self, paused: bool) -> None:
         self._devices.pause(paused)
+
+    def connected(self, connected: bool) -> None:
+        self._devices.connected(connected)
 
     def heard(self, topic: str, payload: bytes) -> None:
         self._devices.heard(topic, payload)
@@ -225,11 +225,9 @@ class Control:
         if decision.has(Verdict.SENT):
             return
         self._settled.append(decision)
-        if decision.cause is Cause.GESTURE and not self.observing:
-            if decision.has(*_LET_DOWNS):
-                self._devices.cue(Cue.FAILED)
-            elif decision.has(Verdict.DONE):
-                self._devices.cue(Cue.DONE)
+        meant = decision.cause is Cause.GESTURE and not self.observing
+        if meant and (cue := _CUES.get(decision.result)):
+            self._devices.cue(cue)
 
     def _store_owed(self) -> None:
         if not self.observing:

@@ -37,5 +37,5 @@ def errors(status: Mapping[str, Any]) -> int:
     """Frames and messages dropped, and commands that failed, since the start."""
     broker = status["broker"] or {"dropped": 0, "unsent": 0}
     frames: int = sum(camera["dropped"] for camera in status["cameras"].values())
-    commands: int = sum(board["failed"] for board in status["boards"].values())
+    commands: int = sum(device["failed"] for device in status["devices"].values())
     return frames + commands + int(broker["dropped"] + broker["unsent"])

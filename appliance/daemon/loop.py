@@ -28,6 +28,7 @@ from appliance.daemon.jobs import STOPPING, Jobs
 from appliance.daemon.report import DAYS, report
 from appliance.daemon.state import StateFolder
 from appliance.devices.bank import DeviceBank
+from appliance.devices.remote.parcel import Parcel
 from appliance.fusion import Fusion
 from appliance.mqtt.room import RoomLink
 from appliance.recognition.pipeline import Pipeline
@@ -61,7 +62,7 @@ class Daemon:
         self._announcer = Announcer(self.history, self._events)
         self.rig = Rig(self._wakeup, self._clock)
         self._link = self._new_link(self.config)
-        self._devices = DeviceBank(self.config, self._state, self._publish, self._wakeup.set)
+        self._devices = DeviceBank(self.config, self._state, self._post, self._wakeup.set)
         self._control = Control(self.config, self._devices, self._state, self._clock)
         self._delays = health.Delays()
         self._version = version("gesture-appliance")
@@ -103,7 +104,7 @@ class Daemon:
         self._wakeup.clear()
         if frames := self.rig.take():
             step = self.pipeline.push(frames)
-            self.history.saw(step.tracks)
+            self.history.saw(step.tracks, step.rooms)
             if step.rooms:
                 self._rule(step.rooms)
             self._delays.add(self._clock() - self.rig.earliest_arrival)
@@ -203,8 +204,8 @@ class Daemon:
             self._poses = poses
             self._state.save(CALIBRATION, poses)
 
-    def _publish(self, topic: str, payload: str) -> bool:
-        return self._link is not None and self._link.broker.send(topic, payload)
+    def _post(self, parcel: Parcel) -> bool:
+        return self._link is not None and self._link.broker.post(parcel)
 
     def _new_link(self, config: Config) -> RoomLink | None:
         return RoomLink(config.name, config.mqtt, self._wakeup) if config.mqtt else None

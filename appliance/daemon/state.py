@@ -61,6 +61,7 @@ class StateFolder:
         self.problem: str | None = None
         self._unwritten: dict[str, Any] = {}
         self._lines: dict[str, deque[bytes]] = {}
+        self._callbacks: deque[Callable[[], None]] = deque(maxlen=_MAX_LINES_WAITING)
         self._due = threading.Event()
         self._stopping = False
         self._lock: int | None = None
@@ -95,8 +96,11 @@ class StateFolder:
                 path.replace(path.with_name(f"{name}.unread"))
             return None
 
-    def save(self, name: str, contents: Any) -> None:
+    def save(self, name: str, contents: Any, then: Callable[[], None] | None = None) -> None:
+        """`then` is called on the folder's thread, once the write has been tried."""
         self._unwritten[name] = contents
+        if then:
+            self._callbacks.append(then)
         self._due.set()
 
     def append(self, name: str, line: bytes) -> None:
@@ -121,6 +125,7 @@ class StateFolder:
             self._due.wait(RETRY_SECONDS if self.problem else None)
             self._due.clear()
             last, problem = self._stopping, None
+            callbacks = [self._callbacks.popleft() for _ in range(len(self._callbacks))]
             writes = [partial(self._replace, name) for name in list(self._unwritten)]
             for write in *writes, *(partial(self._extend, name) for name in list(self._lines)):
                 try:
@@ -130,6 +135,8 @@ class StateFolder:
                         f"cannot write to {self.path} ({error.strerror}), so a restart would "
                         "forget the latest changes; free some space, or check state_dir"
                     )
+            for callback in callbacks:
+                callback()
             if problem and problem != self.problem:
                 log.warning("%s", problem)
             self.problem = problem

@@ -11,23 +11,30 @@ from contextlib import suppress
 from functools import partial
 
 from appliance.core.errors import ApplianceError
+from appliance.devices.actions import FRESH_S
+from appliance.devices.remote.parcel import Fate, Parcel
 from appliance.mqtt.claim import OBJECTION_SECONDS, YIELDED, Claim
-from appliance.mqtt.connection import Connection, Message
+from appliance.mqtt.connection import DATING_SECONDS, Connection, Message, Will
 from appliance.mqtt.settings import MqttSettings
 from appliance.mqtt.topics import OFFLINE, ONLINE
 
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1.0
-MAX_AGE = 2.0  # seconds; an event that the broker could not take by then would act too late
+MAX_AGE = FRESH_S  # an event that the broker could not take by then would act too late
 MAX_WAITING = 256
+
+
+def _client_id() -> str:
+    return f"appliance{secrets.token_hex(6)}"
 
 
 class MqttClient:
     """What is retained and subscribed to is declared, and so returns with every connection.
 
-    Events are never queued for a later one. Given a room, it also claims that name and keeps
-    its `status`. `receive` runs on the connection's thread; `changed` when `online` changes.
+    Events go out in time or never. Given a room, it also claims that name, keeps its `status`
+    and dates what it hears. `receive` runs on the connection's thread; `changed` when `online`
+    or a parcel's fate changes.
     """
 
     def __init__(
@@ -44,12 +51,14 @@ class MqttClient:
         self._settings = settings
         self._receive = receive
         self._changed = changed
-        self._id = f"appliance{secrets.token_hex(6)}"
+        self._id = _client_id()
         self._claim = Claim(room, self._id) if room else None
         self._filters: frozenset[str] = frozenset()
         self._retained: Mapping[str, str] = {}
         self._published: dict[str, str] = {}
-        self._waiting: deque[tuple[float, str, str | bytes]] = deque()
+        self._waiting: deque[tuple[Parcel, bool]] = deque()  # and whether it is followed
+        self._wills: frozenset[Will] = frozenset()
+        self._executors: dict[Will, Connection] = {}
         self._probing = False
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="broker", daemon=True)
@@ -81,18 +90,37 @@ class MqttClient:
             self._retained = payloads
             self._wake()
 
+    def bequeath(self, wills: Iterable[Will]) -> None:
+        """Have the broker publish each when we are gone, however we go, or when it is left out."""
+        self._wills = frozenset(wills)
+        self._wake()
+
     def republish(self) -> None:
         self._published = {}
         self._wake()
 
     def send(self, topic: str, payload: str | bytes) -> bool:
         """Publish an event now or never. False if it is known already to be never."""
-        if not self.online or len(self._waiting) >= MAX_WAITING:
-            self.unsent += 1
+        return self._queue(Parcel(topic, payload, time.monotonic() + MAX_AGE), followed=False)
+
+    def post(self, parcel: Parcel) -> bool:
+        """As `send`, and its fate tells what became of it."""
+        return self._queue(parcel, followed=True)
+
+    def _queue(self, parcel: Parcel, followed: bool) -> bool:
+        # A flood of events must leave room for a stop.
+        if len(self._waiting) >= MAX_WAITING * (1 + parcel.lasting) or not (
+            self.online or parcel.lasting
+        ):
+            self._drop(parcel)
             return False
-        self._waiting.append((time.monotonic(), topic, payload))
+        self._waiting.append((parcel, followed))
         self._wake()
         return True
+
+    def _drop(self, parcel: Parcel) -> None:
+        parcel.fate = Fate.DROPPED
+        self.unsent += not parcel.withdrawn
 
     def _wake(self) -> None:
         if self._waker:
@@ -106,7 +134,9 @@ class MqttClient:
             while not self._stopping.is_set():
                 self._session = Connection(self._settings, self._id, self._on_message)
                 try:
-                    self._session.open(self._claim.status_topic if self._claim else None)
+                    self._session.open(
+                        self._claim and Will(self._claim.status_topic, OFFLINE, True)
+                    )
                     self._serve(alarm)
                 except ApplianceError as error:
                     if str(error) != self.problem:
@@ -115,6 +145,7 @@ class MqttClient:
                 self.online = False
                 self._changed()
                 self._session.close(goodbye=True)
+                self._keep_wills(frozenset())
                 self._stopping.wait(RETRY_SECONDS)
 
     def _stake(self, claim: Claim) -> None:
@@ -122,7 +153,7 @@ class MqttClient:
         session, announced = self._session, list[float]()
         claim.outranked = False
         session.client.subscribe([(claim.topic, 0), (claim.status_topic, 0)])
-        session.client.publish(claim.topic, claim.announcement(serving=False))
+        session.publish(claim.topic, claim.announcement(serving=False))
         session.after_round_trip(lambda: announced.append(time.monotonic()))
         while not announced or time.monotonic() < announced[0] + OBJECTION_SECONDS:
             session.poll(OBJECTION_SECONDS / 10)
@@ -132,15 +163,13 @@ class MqttClient:
         client = self._session.client
         if self._claim:
             self._stake(self._claim)
-        self.unsent += len(self._waiting)
-        self._waiting.clear()
         self._published, self._probing = {}, False
         self.online, self.problem = True, None
         self.connections += 1
         log.info("connected to the broker at %s:%d", *self._settings.address)
         self._changed()
         subscribed: frozenset[str] = frozenset()
-        behind = True
+        behind, look_at = True, 0.0
         while not self._stopping.is_set():
             if behind and not client.want_write():
                 behind, filters = False, self._filters
@@ -151,21 +180,38 @@ class MqttClient:
                 subscribed = filters
                 self._publish_retained()
                 self._probe()
-            if self._session.poll(1.0, alarm):
+            if self._claim and (now := time.monotonic()) >= look_at:
+                look_at = now + DATING_SECONDS / 4
+                self._session.date_messages(now)
+                self._keep_wills(self._wills)
+            if self._session.poll(DATING_SECONDS / 2 if self._claim else 1.0, alarm):
                 alarm.recv(4096)
                 behind = True
             if self._claim:
                 self._claim.check()
+        for parcel, _ in self._waiting.copy():
+            if parcel.lasting and parcel.due(time.monotonic()):
+                self._session.publish(parcel.topic, parcel.payload)
         self._publish_retained()
         if self._claim:
-            client.publish(self._claim.status_topic, OFFLINE, retain=True)
+            self._session.publish(self._claim.status_topic, OFFLINE, retain=True)
+
+    def _keep_wills(self, wills: frozenset[Will]) -> None:
+        """A connection has one will, so each gets a connection of its own."""
+        for will in self._executors.keys() - wills:
+            self._executors.pop(will).close(goodbye=False)
+        for will in wills:
+            if will not in self._executors:
+                self._executors[will] = Connection(self._settings, _client_id(), lambda _: None)
+                self._executors[will].open(will)
+            self._executors[will].poll(0)
 
     def _publish_retained(self) -> None:
         published = self._published
         status = {self._claim.status_topic: ONLINE} if self._claim else {}
         for topic, payload in {**self._retained, **status}.items():
             if published.get(topic) != payload:
-                self._session.client.publish(topic, payload, retain=True)
+                self._session.publish(topic, payload, retain=True)
                 published[topic] = payload
 
     def _probe(self) -> None:
@@ -175,14 +221,27 @@ class MqttClient:
             self._session.after_round_trip(partial(self._publish_events, len(self._waiting)))
 
     def _publish_events(self, count: int) -> None:
+        if not self.online:  # the answer came while closing
+            return
+        followed = []
         for _ in range(count):
-            made, topic, payload = self._waiting.popleft()
-            if self.online and time.monotonic() - made < MAX_AGE:
-                self._session.client.publish(topic, payload)
+            parcel, is_followed = self._waiting.popleft()
+            if parcel.due(time.monotonic()):
+                parcel.fate = Fate.SENT
+                self._session.publish(parcel.topic, parcel.payload)
             else:
-                self.unsent += 1
+                self._drop(parcel)
+            followed += [parcel] * is_followed
+        if followed:
+            self._session.after_round_trip(partial(self._taken, followed))
         self._probing = False
         self._probe()
+
+    def _taken(self, parcels: list[Parcel]) -> None:
+        for parcel in parcels:
+            if parcel.fate is Fate.SENT:
+                parcel.fate = Fate.TAKEN
+        self._changed()
 
     def _on_message(self, message: Message) -> None:
         claim = self._claim
@@ -190,9 +249,9 @@ class MqttClient:
             if message.payload == YIELDED:
                 self.republish()
             elif not message.retained and claim.must_object(message.payload, self.online):
-                self._session.client.publish(claim.topic, claim.announcement(self.online))
+                self._session.publish(claim.topic, claim.announcement(self.online))
             elif claim.outranked and self.online:
-                self._session.client.publish(claim.topic, YIELDED)
+                self._session.publish(claim.topic, YIELDED)
         elif claim and message.topic == claim.status_topic:
             # The will of an earlier run can come long after that run has gone.
             if message.payload != ONLINE.encode():

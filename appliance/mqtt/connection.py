@@ -1,6 +1,7 @@
 """One connection to a broker, driven by one thread. Nothing that it holds outlives it."""
 
 import logging
+import math
 import select
 import socket
 import ssl
@@ -9,7 +10,8 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, cast
 
 from paho.mqtt.client import Client, MQTTMessage
@@ -18,12 +20,13 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from appliance.core.errors import ApplianceError
 from appliance.mqtt.settings import MqttSettings
-from appliance.mqtt.topics import OFFLINE
+from appliance.mqtt.topics import is_frame
 
 log = logging.getLogger(__name__)
 
 KEEPALIVE = 5  # seconds; a broker that hangs is given up after twice this
 CONNECT_TIMEOUT = 3.0
+DATING_SECONDS = 0.5  # between the round trips that bound a message's age
 # Closing then discards what is unsent; the kernel would go on trying to deliver it for minutes.
 _NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
 
@@ -33,6 +36,16 @@ class Message:
     topic: str
     payload: bytes
     retained: bool  # it was waiting on the broker, so its age is unknown
+    not_before: float = field(default_factory=time.monotonic)  # did the broker have it
+
+
+@dataclass(frozen=True, slots=True)
+class Will:
+    """What the broker publishes when a connection ends without a goodbye."""
+
+    topic: str
+    payload: str
+    retain: bool = False
 
 
 class Connection:
@@ -45,6 +58,8 @@ class Connection:
         self._receive = receive
         self._where = "the broker at {}:{}".format(*settings.address)
         self._verdict: ReasonCode | None = None
+        self._not_before = time.monotonic()
+        self._next_dating = -math.inf
         self._echoes: dict[int | None, Callable[[], None]] = {}
         self.client = Client(CallbackAPIVersion.VERSION2, client_id, reconnect_on_failure=False)
         self.client.connect_timeout = CONNECT_TIMEOUT
@@ -53,13 +68,13 @@ class Connection:
         self.client.on_subscribe = self._on_subscribe
         self.client.on_unsubscribe = self._on_unsubscribe
 
-    def open(self, will_topic: str | None = None) -> None:
+    def open(self, will: Will | None = None) -> None:
         if self._settings.username:
             self.client.username_pw_set(self._settings.username, self._settings.password())
         if context := self._settings.tls_context():
             self.client.tls_set_context(context)
-        if will_topic:
-            self.client.will_set(will_topic, OFFLINE, qos=1, retain=True)
+        if will:
+            self.client.will_set(will.topic, will.payload, qos=1, retain=will.retain)
         try:
             self.client.connect(*self._settings.address, keepalive=KEEPALIVE)
         except ssl.SSLCertVerificationError as error:
@@ -95,6 +110,20 @@ class Connection:
         self._socket()
         return [waker for waker in wakers if waker in readable]
 
+    def publish(self, topic: str, payload: str | bytes, retain: bool = False) -> None:
+        _trace("sent", topic, payload)
+        self.client.publish(topic, payload, retain=retain)
+
+    def date_messages(self, now: float) -> None:
+        """Call it often. MQTT has no timestamps, but what follows the answer to a request was
+        passed on after that request was made.
+
+        The pause after each answer lets a broker that has hung work off its backlog first.
+        """
+        if now >= self._next_dating:
+            self._next_dating = math.inf
+            self.after_round_trip(partial(self._dated, now))
+
     def after_round_trip(self, action: Callable[[], None]) -> None:
         """Act once the broker has handled all that was sent so far, and so is alive now."""
         # Every broker answers this request, whatever its ACL, and it changes nothing.
@@ -123,6 +152,9 @@ class Connection:
             raise ApplianceError(f"lost {self._where}; check that it runs, and port and tls")
         return cast(socket.socket, link)
 
+    def _dated(self, asked: float) -> None:
+        self._not_before, self._next_dating = asked, time.monotonic() + DATING_SECONDS
+
     def _on_connect(self, client: Client, _: Any, flags: Any, code: ReasonCode, __: Any) -> None:
         self._verdict = code
 
@@ -131,7 +163,8 @@ class Connection:
             topic = message.topic
         except UnicodeError:  # a broker should have refused it
             return
-        self._receive(Message(topic, bytes(message.payload), bool(message.retain)))
+        _trace("heard", topic, payload := bytes(message.payload))
+        self._receive(Message(topic, payload, bool(message.retain), self._not_before))
 
     def _on_subscribe(
         self, client: Client, _: Any, mid: int, codes: list[ReasonCode], __: Any
@@ -142,6 +175,11 @@ class Connection:
     def _on_unsubscribe(self, client: Client, _: Any, mid: int, *details: Any) -> None:
         if action := self._echoes.pop(mid, None):
             action()
+
+
+def _trace(what: str, topic: str, payload: str | bytes) -> None:
+    if log.isEnabledFor(logging.DEBUG) and not is_frame(topic):  # no log holds skeletons
+        log.debug("%s %.200r %r", what, topic, payload[:500])
 
 
 def check_login(settings: MqttSettings) -> None:

@@ -2,21 +2,32 @@
 
 import json
 from collections.abc import Collection, Mapping
+from functools import partial
 from importlib.metadata import version
-from typing import Any
 
 import msgspec
 
-from appliance.devices.settings import ControlSettings, DeviceSettings, MqttDeviceSettings
+from appliance.core.names import POINT
+from appliance.devices.arduino.pins import PinSettings
+from appliance.devices.device import Entity, KindSettings
+from appliance.devices.entities import ON_OFF
 from appliance.mqtt.topics import OFFLINE, ONLINE, Topics
+from appliance.rules.outcomes import Result
+from appliance.rules.settings import RoomSettings
 
-Component = dict[str, Any]
 _DIAGNOSTIC = {"entity_category": "diagnostic"}
-_ON_OFF = {"payload_on": "on", "payload_off": "off"}
-_EVENT = (
-    "{{ {'event_type': value_json.gesture, 'confidence': value_json.confidence, "
-    "'person': value_json.person} | to_json }}"
-)
+_OF_A_GESTURE = ("confidence", "person", "hand", "position", "zone", "target")
+_OF_AN_OUTCOME = ("cause", "gesture", "person", "zone", "target", "outcomes", "commands")
+
+
+def _event(kind: str, attributes: Collection[str]) -> str:
+    """The template that makes an event of a message."""
+    pairs = "".join(f", '{key}': value_json.get('{key}')" for key in attributes)
+    return f"{{{{ {{'event_type': value_json.{kind}{pairs}}} | to_json }}}}"
+
+
+def _title(*words: str) -> str:
+    return " ".join(filter(None, words)).replace("_", " ").capitalize()
 
 
 class _Announced(msgspec.Struct):
@@ -37,18 +48,21 @@ class Discovery:
         self.topic = f"{prefix}/device/{self._id}/config"
         self.birth_topic = f"{prefix}/status"
         self._version = version("gesture-appliance")
-        self._components: dict[str, Component] = {}
+        self._components: dict[str, Entity] = {}
         self._announced: dict[str, str] = {}
 
     def describe(
-        self, control: ControlSettings, cameras: Collection[str], gestures: Collection[str]
+        self, settings: RoomSettings, cameras: Collection[str], gestures: Collection[str]
     ) -> None:
-        found = self._room_wide(gestures)
+        if any(device.at for device in settings.devices.values()):
+            gestures = [*gestures, POINT]
+        found = self._room_wide(gestures) | self._presence()
         found |= {f"trigger_{gesture}": self._trigger(gesture) for gesture in gestures}
-        for name, settings in control.devices.items():
-            device = self._device(name, settings)
-            found[f"{device['platform']}_{name}"] = device
-        for kind, names in ("camera", cameras), ("board", control.boards):
+        for name, zone in settings.zones.items():
+            found |= {} if zone.ignore else self._presence(name)
+        for name, device in settings.devices.items():
+            found |= self._device(name, device)
+        for kind, names in ("camera", cameras), ("board", settings.boards):
             found |= {f"{kind}_{name}": self._connectivity(kind, name) for name in names}
         found |= {f"rate_{name}": self._rate(name) for name in cameras}
         for key, component in found.items():
@@ -78,8 +92,7 @@ class Discovery:
             sort_keys=True,
         )
 
-    def _room_wide(self, gestures: Collection[str]) -> dict[str, Component]:
-        presence = {"state_topic": self._topics("presence")}
+    def _room_wide(self, gestures: Collection[str]) -> dict[str, Entity]:
         return {
             "gesture": {
                 "platform": "event",
@@ -87,21 +100,24 @@ class Discovery:
                 "icon": "mdi:hand-wave",
                 "state_topic": self._topics("gesture"),
                 "event_types": list(gestures),
-                "value_template": _EVENT,
+                "value_template": _event("gesture", _OF_A_GESTURE),
             },
-            "occupancy": {
+            "outcome": {
+                "platform": "event",
+                "name": "Outcome",
+                "icon": "mdi:check-circle-outline",
+                "state_topic": self._topics("outcome"),
+                "event_types": [*Result],
+                "value_template": _event("result", _OF_AN_OUTCOME),
+            },
+            "armed": {
                 "platform": "binary_sensor",
-                "name": "Occupancy",
-                "device_class": "occupancy",
-                "value_template": "{{ {true: 'ON', false: 'OFF'}.get(value_json.occupied) }}",
-                **presence,
-            },
-            "people": {
-                "platform": "sensor",
-                "name": "People",
-                "state_class": "measurement",
-                "value_template": "{{ value_json.people }}",
-                **presence,
+                "name": "Armed",
+                "icon": "mdi:ear-hearing",
+                "state_topic": self._topics("armed"),
+                "value_template": "{{ 'ON' if value_json else 'OFF' }}",
+                "json_attributes_topic": self._topics("armed"),
+                "json_attributes_template": "{{ {'people': value_json} | to_json }}",
             },
             "pause": {
                 "platform": "switch",
@@ -109,7 +125,7 @@ class Discovery:
                 "icon": "mdi:pause",
                 "state_topic": self._topics("pause", "state"),
                 "command_topic": self._topics("pause", "set"),
-                **_ON_OFF,
+                **ON_OFF,
             },
             "delay": self._health("Delay", "delay_ms.p99", unit_of_measurement="ms"),
             "errors": self._health("Errors", "errors", state_class="total_increasing"),
@@ -125,7 +141,7 @@ class Discovery:
             },
         }
 
-    def _trigger(self, gesture: str) -> Component:
+    def _trigger(self, gesture: str) -> Entity:
         return {
             "platform": "device_automation",
             "automation_type": "trigger",
@@ -136,25 +152,38 @@ class Discovery:
             "payload": gesture,
         }
 
-    def _device(self, name: str, settings: DeviceSettings) -> Component:
-        command, level = self._topics("device", name, "set"), self._topics("device", name, "level")
-        component: Component = {
-            "name": name.replace("_", " ").capitalize(),
-            "state_topic": self._topics("device", name, "state"),
-            "command_topic": command,
+    def _presence(self, zone: str = "") -> dict[str, Entity]:
+        """In a zone, or in the whole room."""
+        topic = self._topics("zone", zone, "presence") if zone else self._topics("presence")
+        suffix = f"_{zone}" if zone else ""
+        return {
+            f"occupancy{suffix}": {
+                "platform": "binary_sensor",
+                "name": _title(zone, "occupancy"),
+                "device_class": "occupancy",
+                "state_topic": topic,
+                "value_template": "{{ {true: 'ON', false: 'OFF'}.get(value_json.occupied) }}",
+            },
+            f"people{suffix}": {
+                "platform": "sensor",
+                "name": _title(zone, "people"),
+                "state_class": "measurement",
+                "state_topic": topic,
+                "value_template": "{{ value_json.people }}",
+            },
         }
-        if not isinstance(settings, MqttDeviceSettings):
-            component |= {"availability": self._needing("board", settings.board)}
-            component |= {"availability_mode": "all"}
-        if settings.type == "servo":
-            position = {"position_topic": level, "set_position_topic": command}
-            return component | position | {"platform": "cover"}
-        if settings.dimmable:
-            component |= {"brightness_state_topic": level, "brightness_command_topic": command}
-            component |= {"brightness_scale": 100, "on_command_type": "brightness"}
-        return component | _ON_OFF | {"platform": "light"}
 
-    def _connectivity(self, kind: str, name: str) -> Component:
+    def _device(self, name: str, settings: KindSettings) -> dict[str, Entity]:
+        found = {}
+        for word, entity in settings.entities(partial(self._topics, "device", name)).items():
+            entity["name"] = _title(name, word)
+            if isinstance(settings, PinSettings):
+                entity["availability"] = self._needing("board", settings.board)
+                entity["availability_mode"] = "all"
+            found["_".join(filter(None, (entity["platform"], name, word)))] = entity
+        return found
+
+    def _connectivity(self, kind: str, name: str) -> Entity:
         return {
             "platform": "binary_sensor",
             "name": f"{kind.capitalize()} {name}",
@@ -165,7 +194,7 @@ class Discovery:
             **_DIAGNOSTIC,
         }
 
-    def _rate(self, camera: str) -> Component:
+    def _rate(self, camera: str) -> Entity:
         value = f"cameras.get('{camera}', {{}}).get('rate') | float(0) | round"
         sensor = self._health(f"Camera {camera} rate", value, unit_of_measurement="fps")
         return sensor | {
@@ -173,7 +202,7 @@ class Discovery:
             "availability_mode": "all",
         }
 
-    def _health(self, name: str, value: str, **details: str) -> Component:
+    def _health(self, name: str, value: str, **details: str) -> Entity:
         return {
             "platform": "sensor",
             "name": name,

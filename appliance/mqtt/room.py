@@ -3,17 +3,19 @@
 import json
 import logging
 import threading
-from collections.abc import Collection, Mapping
+import time
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, Protocol
 
 from appliance.cameras.mqtt import MqttCamera
 from appliance.core.errors import ApplianceError
 from appliance.core.events import Gesture
 from appliance.core.inbox import Inbox
-from appliance.devices.actions import Abilities
+from appliance.devices.actions import FRESH_S, TOO_OLD, Abilities
 from appliance.mqtt.client import MqttClient
-from appliance.mqtt.connection import Message
+from appliance.mqtt.connection import Message, Will
 from appliance.mqtt.discovery import Discovery
+from appliance.mqtt.sensors import OutsideSensors
 from appliance.mqtt.settings import MqttSettings
 from appliance.mqtt.topics import ONLINE, Topics, availability
 from appliance.rules.settings import RoomSettings
@@ -23,6 +25,7 @@ log = logging.getLogger(__name__)
 MAX_PAYLOAD = 1024 * 1024  # the discovery message of a thousand devices is half of this
 MAX_WAITING = 64  # messages a topic
 MAX_LEFTOVERS = 10_000
+_DEVICE_LEAVES = ("level", "kelvin", "state")
 _PAUSE = Abilities(("on", "off", "toggle"), "send on or off")
 
 
@@ -34,7 +37,11 @@ class Listener(Protocol):
 
     def pause(self, paused: bool) -> None: ...
 
-    def command(self, name: str, text: str) -> str: ...
+    def command(self, name: str, text: str, stale: bool = False) -> str: ...
+
+    def connected(self, connected: bool) -> None: ...
+
+    def sense(self, zone: str, occupied: bool) -> None: ...
 
     def heard(self, topic: str, payload: bytes) -> None: ...
 
@@ -53,14 +60,18 @@ class RoomLink:
         self._state_topics: Collection[str] = ()
         self._lanes: Collection[str] = ()
         self._announcement: dict[str, str] = {}
-        self._shown: dict[str, str | None] = {}  # None leaves a topic as it is
+        self._sensors = OutsideSensors()
+        self._reconfigured = False
+        self._connection: int | None = None  # its number, or 0 between two
+        self._shown: dict[str, str] = {}
         self._owned: set[str] = set()  # retained topics, those of removed devices among them
         self._refused = self._oversized = 0
 
     def status(self) -> dict[str, Any]:
+        misread = (f"zone {zone}: {text}" for zone, text in self._sensors.problems.items())
         return {
             "online": self.broker.online,
-            "problem": self.broker.problem,
+            "problem": self.broker.problem or next(misread, None),
             "connections": self.broker.connections,
             "dropped": self._refused + self._oversized + self._inbox.overflowed(),
             "unsent": self.broker.unsent,
@@ -75,16 +86,23 @@ class RoomLink:
         state_topics: Collection[str],
     ) -> None:
         self._cameras = {self._topics.frames(name): it for name, it in mqtt_cameras.items()}
-        self._state_topics = state_topics
+        self._sensors.configure(settings.zones)
+        self._state_topics, self._reconfigured = {*state_topics, *self._sensors.topics}, True
         pause = self._topics("pause", "set")
         devices = (self._topics("device", name, "set") for name in settings.devices)
-        self._lanes = {pause, *devices, *state_topics, self._discovery.birth_topic}
+        self._lanes = {pause, *devices, *self._state_topics, self._discovery.birth_topic}
         self._discovery.describe(settings, cameras, gestures)
         self._announce()
         commands = [self._topics("device", "+", "set"), pause]
-        leftovers = [self._topics("+", "+", leaf) for leaf in ("state", "level", "status")]
+        leftovers = [
+            self._topics("+", "+", leaf) for leaf in (*_DEVICE_LEAVES, "status", "presence")
+        ]
         discovery = [self._discovery.topic, self._discovery.birth_topic]
-        self.broker.subscribe([*self._cameras, *commands, *state_topics, *leftovers, *discovery])
+        self.broker.subscribe(
+            [*self._cameras, *commands, *self._state_topics, *leftovers, *discovery]
+        )
+        last_words = filter(None, (device.last_word for device in settings.devices.values()))
+        self.broker.bequeath(Will(*it) for it in last_words)
 
     def gesture(self, gesture: Gesture) -> None:
         self.broker.send(self._topics("gesture"), json.dumps(gesture.message()))
@@ -96,22 +114,21 @@ class RoomLink:
         """Bring every retained topic up to date."""
         topics, people = self._topics, health["people"]
         occupied = None if people is None else people > 0
-        before = self._shown
         self._shown = {
             topics("health"): json.dumps(health),
             topics("presence"): json.dumps({"occupied": occupied, "people": people}),
+            topics("armed"): json.dumps(health["armed"]),
             topics("pause", "state"): "on" if health["paused"] else "off",
         }
+        for name, zone in health["zones"].items():
+            self._shown[topics("zone", name, "presence")] = json.dumps(zone)
         for kind in "camera", "board":
             for name, part in health[f"{kind}s"].items():
                 self._shown[topics(kind, name, "status")] = availability(part["online"])
         for name, device in health["devices"].items():
-            for leaf in "level", "state":
-                topic = topics("device", name, leaf)
-                if device["state"] is None:  # what was last confirmed stands
-                    self._shown[topic] = before.get(topic)
-                elif device[leaf] is not None:
-                    self._shown[topic] = str(device[leaf])
+            for leaf in _DEVICE_LEAVES:
+                if (known := device.get(leaf)) is not None:  # or else it is cleared
+                    self._shown[topics("device", name, leaf)] = str(known)
         self._retain()
 
     def withdraw(self) -> None:
@@ -121,7 +138,10 @@ class RoomLink:
 
     def deliver(self, control: Listener) -> None:
         """Act on the messages that are waiting."""
-        for messages in self._inbox.take().values():
+        # Taken first, so that a new connection is told of before what came over it.
+        lanes = self._inbox.take()
+        self._tell_of_changes(control)
+        for messages in lanes.values():
             for message in messages:
                 try:
                     self._handle(message, control)
@@ -129,10 +149,23 @@ class RoomLink:
                     self._refused += 1
                     log.warning("ignored a message on %.200r: %s", message.topic, error)
 
+    def _tell_of_changes(self, control: Listener) -> None:
+        sensed: Iterable[tuple[str, bool]] = ()
+        if (connection := self.broker.online and self.broker.connections) != self._connection:
+            self._connection = connection
+            control.connected(bool(connection))
+            sensed = self._sensors.forget() if connection else ()
+        elif self._reconfigured:
+            self._reconfigured, sensed = False, self._sensors.recall()
+        for zone, occupied in sensed:
+            control.sense(zone, occupied)
+
     def _handle(self, message: Message, control: Listener) -> None:
         topic = message.topic
         if topic in self._state_topics:
             control.heard(topic, message.payload)
+            for zone, occupied in self._sensors.hear(topic, message.payload):
+                control.sense(zone, occupied)
         elif topic == self._discovery.birth_topic:
             if message.payload == ONLINE.encode():
                 self.broker.republish()
@@ -155,11 +188,16 @@ class RoomLink:
                 "this one with an empty retained message"
             )
         text = message.payload.decode(errors="replace")
-        if message.topic == self._topics("pause", "set"):
-            word = _PAUSE.parse(text)
-            control.pause(not control.paused if word == "toggle" else word not in ("off", 0))
-        else:
-            log.info("asked over MQTT: %s", control.command(message.topic.split("/")[-2], text))
+        stale = time.monotonic() - message.not_before > FRESH_S
+        if message.topic != self._topics("pause", "set"):
+            device = message.topic.split("/")[-2]
+            log.info("asked over MQTT: %s", control.command(device, text, stale))
+            return
+        word = _PAUSE.parse(text)
+        paused = not control.paused if word == "toggle" else word not in ("off", 0)
+        if stale and not paused:
+            raise ApplianceError(TOO_OLD)
+        control.pause(paused)
 
     def _announce(self) -> None:
         if self._discoverable:
@@ -167,9 +205,8 @@ class RoomLink:
 
     def _retain(self) -> None:
         wanted = self._announcement | self._shown
-        current = {topic: text for topic, text in wanted.items() if text is not None}
-        self._owned |= current.keys()
-        self.broker.retain(current | dict.fromkeys(self._owned - wanted.keys(), ""))
+        self._owned |= wanted.keys()
+        self.broker.retain(wanted | dict.fromkeys(self._owned - wanted.keys(), ""))
 
     def _receive(self, message: Message) -> None:
         if camera := self._cameras.get(message.topic):

@@ -17,5 +17,9 @@ class Topics:
         return self("camera", camera, "frame")
 
 
+def is_frame(topic: str) -> bool:
+    return topic.startswith(ROOT) and topic.endswith("/frame")
+
+
 def availability(online: bool) -> str:
     return ONLINE if online else OFFLINE

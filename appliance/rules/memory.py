@@ -3,6 +3,8 @@ it."""
 
 import msgspec
 
+from appliance.devices.actions import Action, Level
+
 
 class Absence(msgspec.Struct, frozen=True):
     last_seen: float
@@ -11,8 +13,8 @@ class Absence(msgspec.Struct, frozen=True):
 
 class Owed(msgspec.Struct, frozen=True):
     absences: dict[str, Absence] = {}  # by zone
-    undos: dict[str, tuple[float, int]] = {}  # by device: when, and to which level
-    debts: dict[str, tuple[str | int, str | None]] = {}  # by device: what, and the empty zone
+    undos: dict[str, tuple[float, Level]] = {}  # by device: when, and to which level
+    debts: dict[str, tuple[Action, str | None]] = {}  # by device: what, and the empty zone
 
     def shifted(self, seconds: float) -> "Owed":
         """On a clock that reads this much more."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from appliance.core.errors import ApplianceError
-from appliance.devices.actions import STOP, Abilities, Action, Command, DeviceState
+from appliance.devices.actions import STOP, Abilities, Action, Command, DeviceState, Level
 from appliance.rules.outcomes import Cause, Decision, Outcome, Verdict
 from appliance.rules.settings import RuleSettings
 
@@ -15,7 +15,7 @@ FIRST_RETRY_S, LAST_RETRY_S = 2.0, 300.0
 @dataclass(slots=True)
 class Undo:
     due: float
-    level: int
+    level: Level
     rule: RuleSettings | None = None
 
 
@@ -79,8 +79,8 @@ class Orders:
         running, before = self.undos.get(device), self.devices[device].level
         if running:
             before = running.level
-        elif before is None and not self.moves(device):
-            before = 0
+        elif before is None:
+            before = self._abilities[device].off_level
         if emptied is None:
             outcome = self._send(device, action)
         else:

@@ -13,15 +13,16 @@ from pathlib import Path
 
 from appliance.devices.arduino.protocol import (
     DEGREE,
+    DIMMING_PINS,
     FULL_DUTY,
     MAX_ANGLE,
+    PINS,
+    SILENCE_S,
     VERSION,
     Line,
     LineReader,
 )
-from appliance.devices.settings import DIMMING_PINS, PINS
 
-SILENCE_S = 1.0
 SETTLE_S = 0.3
 
 
@@ -50,6 +51,7 @@ class VirtualFirmware:
     def __init__(self) -> None:
         # (time, pin, duty or target in degrees) of each command that changed something
         self.changes: deque[tuple[float, int, float]] = deque(maxlen=1000)
+        self.blinks: deque[tuple[float, int, int]] = deque(maxlen=1000)  # time, pin, how many
         self.reset()
 
     def reset(self) -> None:
@@ -108,6 +110,11 @@ class VirtualFirmware:
                 if self.levels[pin] != duty:
                     self.changes.append((self._heard_at, pin, duty))
                 self.levels[pin] = duty
+            case "blink", (times, on_ms, off_ms) if (
+                pin in self.levels and times <= 20 and max(on_ms, off_ms) <= 2000
+            ):
+                self.levels[pin] = 0
+                self.blinks.append((self._heard_at, pin, times))
             case "move", (angle, speed) if (
                 servo and servo.least <= angle <= servo.most and 1 <= speed <= 600
             ):

@@ -34,6 +34,7 @@ bool drive(const Request &request) {
   if (request.is("light", 3)) return setUpLight(pin, n[1], n[2]);
   if (request.is("servo", 4)) return setUpServo(pin, n[1], n[2], n[3]);
   if (request.is("set", 2)) return setLight(pin, n[1]);
+  if (request.is("blink", 4)) return blinkLight(pin, n[1], n[2], n[3]);
   if (request.is("move", 3)) return moveServo(pin, n[1], n[2]);
   if (request.is("stop", 1)) return stopServo(pin);
   return request.is("get", 1);
@@ -68,6 +69,7 @@ void setup() {
 void loop() {
   if (inSession && millis() - heardAt > SILENCE_MS) endSession();
   runServos();
+  runBlinks();
   Request request;
   if (!Serial.available()) {
     sleep_mode();  // until the next byte or timer tick

@@ -7,6 +7,8 @@ namespace {
 const uint8_t FULL_DUTY = 255;
 const uint16_t MAX_ANGLE = 18000;
 const uint16_t MAX_SPEED = 600;
+const uint8_t MAX_BLINKS = 20;
+const uint16_t MAX_BLINK_MS = 2000;
 const uint16_t SHORTEST_US = 544, LONGEST_US = 2400;  // as in Arduino's Servo library
 const uint8_t OVERHEAD_US = 6;  // from the timer's match to the pin going low
 const uint8_t FRAME_MS = 20;
@@ -20,6 +22,8 @@ struct Output {
   uint16_t value;  // a duty or an angle
   uint16_t least, most, target, step;
   uint8_t framesLeft;  // of pulses, once at the target; 0 is at rest
+  uint8_t edgesLeft;   // of a blinking light, which is lit while this is odd
+  uint16_t onMs, offMs, edgeAt;
 };
 
 Output outputs[PIN_END];
@@ -48,6 +52,10 @@ bool isLight(uint8_t pin) { return outputs[pin].kind == LIGHT || outputs[pin].ki
 bool canShow(uint8_t pin, uint32_t duty) {
   const bool dims = pin == 3 || pin == 5 || pin == 6 || pin == 11;
   return duty == 0 || duty == FULL_DUTY || (dims && duty < FULL_DUTY);
+}
+
+void show(uint8_t pin, uint8_t duty) {
+  analogWrite(pin, outputs[pin].kind == LIGHT ? duty : FULL_DUTY - duty);
 }
 
 }  // namespace
@@ -80,6 +88,17 @@ void runServos() {
   ATOMIC_BLOCK(ATOMIC_RESTORESTATE) {
     startNextPulse(FIRST_PIN);
     TIFR1 = _BV(OCF1A);  // a match from before this pulse must not end it
+  }
+}
+
+void runBlinks() {
+  const uint16_t now = millis();
+  for (uint8_t pin = FIRST_PIN; pin < PIN_END; pin++) {
+    Output &light = outputs[pin];
+    if (!light.edgesLeft) continue;
+    if (uint16_t(now - light.edgeAt) < (light.edgesLeft & 1 ? light.onMs : light.offMs)) continue;
+    light.edgeAt = now;
+    show(pin, --light.edgesLeft & 1 ? FULL_DUTY : 0);
   }
 }
 
@@ -117,7 +136,21 @@ bool setUpServo(uint8_t pin, uint32_t least, uint32_t most, uint32_t angle) {
 bool setLight(uint8_t pin, uint32_t duty) {
   if (!isLight(pin) || !canShow(pin, duty)) return false;
   outputs[pin].value = duty;
-  analogWrite(pin, outputs[pin].kind == LIGHT ? duty : FULL_DUTY - duty);
+  outputs[pin].edgesLeft = 0;
+  show(pin, duty);
+  return true;
+}
+
+// It counts as off throughout, which is how it ends whatever becomes of the daemon.
+bool blinkLight(uint8_t pin, uint32_t times, uint32_t onMs, uint32_t offMs) {
+  if (!isLight(pin) || times > MAX_BLINKS || max(onMs, offMs) > MAX_BLINK_MS) return false;
+  Output &light = outputs[pin];
+  light.value = 0;
+  light.edgesLeft = times ? 2 * times - 1 : 0;
+  light.onMs = onMs;
+  light.offMs = offMs;
+  light.edgeAt = millis();
+  show(pin, times ? FULL_DUTY : 0);
   return true;
 }
 

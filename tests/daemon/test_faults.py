@@ -262,8 +262,8 @@ def test_two_appliances_share_a_broker_but_not_a_name_a_port_or_a_state(broker, 
             Command("run", "--config", tmp_path / "office" / "config.toml") as again,
         ):
             twin.expect('another appliance named "office"')
-            assert (rival.wait(), again.wait()) == (1, 1)
-            assert str(board.port) in rival.output
+            rival.expect(f"{board.port} is in use by another program")
+            assert again.wait() == 1
             assert "another daemon is running" in again.output
             heard.expect("appliance/lab/status", "online")
             for topic in "office/device/ceiling", "lab/device/lamp":

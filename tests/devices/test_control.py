@@ -1,30 +1,17 @@
 """The whole of control, on the virtual board."""
 
-import msgspec
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from appliance.core.errors import ApplianceError
 from appliance.core.events import Gesture
 from appliance.devices.arduino.ports import PortFinder, open_port
-from appliance.devices.devices import MqttDevice
 from appliance.devices.memory import ClockReading
-from appliance.devices.settings import MqttDeviceSettings
 from appliance.rules.presence import CLEAR_S
 from tests.support.control import DEVICES, DRAWER, LAMP, RELAY, Running, settings
 from tests.support.waiting import wait_for
 
 PUNCH = Gesture(0.0, "punch", 1.0, 1)
 RULES = [{"when": "punch", "do": {"lamp": "toggle"}, "cooldown": 0}]
-CEILING = {
-    "type": "mqtt",
-    "topic": "z/ceiling/set",
-    "on": '{"state": "ON"}',
-    "off": '{"state": "OFF"}',
-    "dim": '{"brightness": {level}}',
-    "dim_scale": 254,
-}
 
 
 def test_a_pause_stops_gestures_but_not_commands_and_outlasts_a_restart(virtual, tmp_path):
@@ -86,7 +73,10 @@ def test_a_reload_can_rename_a_board_and_rewire_a_servo(virtual, tmp_path):
         drawer = DEVICES["drawer"] | {"board": "bench", "pin": 10}
         boards = {"bench": {"port": str(virtual.port)}}
         control.reconfigure(settings("", boards=boards, devices={"drawer": drawer}))
-        control.until_state("drawer", "open")
+        control.until_online()
+        assert control.device("drawer")["state"] is None  # it may be another servo
+        control.command("drawer", "toggle")
+        control.until_state("drawer", "closed")
 
 
 def test_a_disk_that_cannot_be_written_stops_nothing(virtual, tmp_path):
@@ -100,7 +90,8 @@ def test_a_disk_that_cannot_be_written_stops_nothing(virtual, tmp_path):
 def test_a_damaged_or_later_state_file_moves_nothing_and_is_kept(virtual, tmp_path, text):
     (tmp_path / "devices.json").write_text(text)
     with Running(settings(virtual.port), tmp_path) as control:
-        control.until_state("drawer", "closed")
+        control.until_online()
+        assert control.device("drawer")["state"] is None
     assert not virtual.changes
     assert (tmp_path / "devices.json.unread").read_text() == text
 
@@ -118,54 +109,6 @@ def test_a_damaged_or_later_state_file_moves_nothing_and_is_kept(virtual, tmp_pa
 )
 def test_how_an_outage_is_timed(wall, boot, uptime, brief):
     assert ClockReading(wall, boot, uptime).briefly_after(ClockReading(1000, "a", 5000)) == brief
-
-
-def test_an_mqtt_device_shows_what_was_sent_and_queues_nothing(tmp_path):
-    config = settings("", boards={}, devices={"lamp": CEILING}, rules=RULES)
-    with Running(config, tmp_path) as control:
-        assert control.device("lamp")["state"] is None
-        control.gesture(PUNCH)
-        control.command("lamp", "50")
-        control.broker_up = False
-        assert control.gesture(PUNCH) == ["broker offline"]
-    payloads = ['{"state": "ON"}', '{"brightness": 127}']
-    assert control.published == [("z/ceiling/set", payload) for payload in payloads]
-    with Running(config, tmp_path) as control:
-        assert (control.device("lamp")["level"], control.published) == (50, [])
-
-
-def test_an_mqtt_device_with_a_state_topic_shows_what_that_says(tmp_path):
-    devices = {"lamp": CEILING | {"state_topic": "z/ceiling"}}
-    with Running(settings("", boards={}, devices=devices, rules=RULES), tmp_path) as control:
-        assert control.devices.state_topics() == {"z/ceiling"}
-        control.command("lamp", "on")
-        assert control.device("lamp")["state"] is None
-        for payload, level in [
-            (b'{"linkquality": 9, "brightness": 127, "state": "ON"}', 50),
-            (b'{"brightness": 127, "state": "OFF"}', 0),
-            (b"\xff" + b"[" * 9000, 0),
-            (b" On\n", 100),
-        ]:
-            control.heard("z/ceiling", payload)
-            assert control.devices.tick()
-            assert control.device("lamp")["level"] == level
-        assert control.gesture(PUNCH) == ["lamp off"]
-
-
-values = st.recursive(
-    st.none() | st.booleans() | st.integers(-9, 999) | st.sampled_from(["ON", "OFF", ""]),
-    lambda inner: (
-        st.lists(inner) | st.dictionaries(st.sampled_from(["state", "brightness"]), inner)
-    ),
-    max_leaves=4,
-)
-
-
-@given(values.map(msgspec.json.encode) | st.binary() | st.just(b"[" * 9000))
-def test_no_report_upsets_an_mqtt_device(payload):
-    device = MqttDevice("lamp", MqttDeviceSettings(**CEILING, state_topic="z"), print, None)
-    device.heard(payload)
-    assert device.status()["level"] in range(101)
 
 
 def test_ports_that_are_not_one_board(tmp_path):

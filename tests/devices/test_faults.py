@@ -13,7 +13,8 @@ import pytest
 from appliance.core.errors import ApplianceError
 from appliance.devices.arduino.board import Board
 from appliance.devices.arduino.ports import PortFinder
-from appliance.devices.outputs import Light
+from appliance.devices.device import Surroundings
+from appliance.devices.memory import Remembered
 from tests.support.control import DEVICES, DRAWER, LAMP, RELAY, Running, settings
 from tests.support.simavr import Arduino
 from tests.support.waiting import wait_for
@@ -45,23 +46,24 @@ def test_two_boards_work_side_by_side_and_one_can_fail(arduino, tmp_path):
             control.until(lambda: arduino.level(RELAY) == 0)
 
 
-def test_no_command_is_lost_while_the_board_is_deaf_after_opening(arduino, tmp_path):
-    awake = time.monotonic() + 2
+def test_while_the_board_is_deaf_after_opening_a_light_waits_and_a_move_goes_stale(
+    arduino, tmp_path
+):
+    awake = time.monotonic() + 2.5
     arduino.to_board = lambda data: data if time.monotonic() > awake else b""
     with Running(settings(arduino.port, speed=600), tmp_path / "state") as control:
         for name, text in ("lamp", "toggle"), ("drawer", "open"), *[("lamp", "toggle")] * 2:
             control.command(name, text)
         assert control.device("lamp")["state"] is None
-        control.until_state("drawer", "open")
-        assert levels(arduino, LAMP) == [0, 1, 0, 1]
-        assert arduino.angles(DRAWER)[-1] == pytest.approx(120, abs=1)
-        assert control.board["failed"] == 0
+        control.until(lambda: levels(arduino, LAMP) == [0, 1, 0, 1])
+        assert "did not answer in time" in control.device("drawer")["problem"]
+        assert (control.board["failed"], arduino.pulses(DRAWER)) == (1, [])
 
 
 def test_unplugged_in_mid_move_it_recovers_and_replays_nothing(arduino, control):
     control.command("lamp", "on")
     control.command("drawer", "open")
-    control.until(lambda: control.device("drawer")["level"] > 20)
+    control.until(lambda: (control.device("drawer")["level"] or 0) > 20)
     arduino.unplug()
     control.until(lambda: not control.board["online"])
     with pytest.raises(ApplianceError, match="drawer: board offline"):
@@ -72,7 +74,8 @@ def test_unplugged_in_mid_move_it_recovers_and_replays_nothing(arduino, control)
     time.sleep(0.3)
     assert (arduino.level(LAMP), arduino.angles(DRAWER)) == (1, before)
     assert "went offline" in control.device("drawer")["problem"]
-    known = 10 + 1.1 * control.device("drawer")["level"]
+    assert control.device("drawer")["level"] is None
+    known = 10 + 1.1 * control.devices.states()["drawer"].presumed
     control.command("drawer", "close")
     control.until_state("drawer", "closed")
     assert arduino.angles(DRAWER)[len(before)] == pytest.approx(known - 1.8, abs=1.5)
@@ -89,9 +92,11 @@ def test_a_board_is_followed_to_its_new_name_and_a_stranger_is_left_alone(arduin
         ]
 
     stranger, first_name = Arduino(tmp_path, "stranger"), arduino.device
-    board = Board("desk", PortFinder(first_name, plugged_in), lambda: None)
+    board = Board(PortFinder(first_name, plugged_in), lambda: None)
+    lamp = settings("x").devices["lamp"].build("lamp", Surroundings({"desk": board}, *[None] * 4))
+    lamp.recall(Remembered(value=255))
     with board.session() as session:
-        session.configure([Light("lamp", settings("x").devices["lamp"], 255)], time.monotonic())
+        session.configure([lamp], time.monotonic())
     board.start()
     try:
         wait_for(lambda: board.status()["online"])
@@ -105,12 +110,13 @@ def test_a_board_is_followed_to_its_new_name_and_a_stranger_is_left_alone(arduin
             assert (arduino.level(LAMP), stranger.level(LAMP)) == (1, None)
     finally:
         board.stop()
+        board.join()
 
 
 def test_after_one_brown_out_lights_return_and_the_move_ends_more_gently(arduino, control):
     control.command("lamp", "on")
     control.command("drawer", "50")
-    control.until(lambda: control.device("drawer")["level"] > 15)
+    control.until(lambda: (control.device("drawer")["level"] or 0) > 15)
     arduino.reset()
     control.until(lambda: control.board["resets"] == 1)
     control.until(lambda: control.device("drawer")["level"] == 50)
@@ -172,45 +178,48 @@ def test_over_a_dead_cable_a_command_is_reported_as_failed_and_never_acts(arduin
     assert arduino.pulses(DRAWER) == []
 
 
-@pytest.mark.parametrize("outage", ["daemon only", "brief", "long"])
-def test_after_a_kill_the_drawer_rests_and_lights_return_if_it_was_brief(arduino, tmp_path, outage):
+def stored(file, device):
+    devices = json.loads(file.read_text())["memory"]["devices"] if file.exists() else []
+    return next((it for it in devices if it["device"] == device), {})
+
+
+@pytest.mark.parametrize("outage", ["daemon only", "board reset", "power cut"])
+def test_after_a_kill_in_mid_move_the_next_begins_where_the_drawer_is(arduino, tmp_path, outage):
     file = tmp_path / "state" / "devices.json"
-    command = [sys.executable, "-m", "tests.support.control", arduino.port, file.parent]
+    command = [sys.executable, "-m", "tests.support.control", arduino.port, file.parent, "40"]
     with subprocess.Popen(command) as daemon:
         try:
-            wait_for(
-                lambda: (
-                    file.exists()
-                    and json.loads(file.read_text())["memory"]["angles"]["drawer"] > 1500
-                )
-            )
+            wait_for(lambda: stored(file, "drawer").get("value", 0) > 1500)
+            if outage == "power cut":
+                arduino.unplug()
         finally:
             daemon.kill()
-    stored = json.loads(file.read_text())
+    counts = []
+    wait_for(lambda: counts.append(len(arduino.pulses(DRAWER))) or counts[-40:-39] == counts[-1:])
     if outage != "daemon only":
         arduino.unplug()
         arduino.plug()
-    if outage != "brief":
-        stored["saved"] |= {"boot": "an earlier one", "wall": time.time() - 3600}
-        file.write_text(json.dumps(stored))
+    if outage == "power cut":
+        contents = json.loads(file.read_text())
+        contents["saved"] |= {"boot": "an earlier one", "wall": time.time() - 3600}
+        file.write_text(json.dumps(contents))
+    before = arduino.angles(DRAWER)
     with Running(settings(arduino.port), file.parent) as control:
         control.until_online()
-        time.sleep(0.05)
-        before = arduino.angles(DRAWER)
-        time.sleep(0.3)
+        assert arduino.level(LAMP) == (outage != "power cut")
+        known = pytest.approx((before[-1] - 10) / 1.1, abs=2) if outage == "daemon only" else None
+        assert control.device("drawer")["level"] == known
         assert arduino.angles(DRAWER) == before
-        assert arduino.level(LAMP) == (outage != "long")
-        assert control.device("lamp")["level"] == 100 * (outage != "long")
-        control.command("drawer", "open")
+        control.command("drawer", "close")
         control.until(lambda: len(arduino.angles(DRAWER)) > len(before))
-        assert 15 < arduino.angles(DRAWER)[len(before)] < before[-1] + 3
+        assert arduino.angles(DRAWER)[len(before)] == pytest.approx(before[-1], abs=15)
 
 
-def test_a_second_daemon_is_refused_and_disturbs_nothing(arduino, control, tmp_path):
+def test_a_second_daemon_waits_for_the_port_and_disturbs_nothing(arduino, control, tmp_path):
     control.command("lamp", "on")
     control.until_state("lamp", "on")
-    with pytest.raises(ApplianceError, match="in use by another program; stop that one"):
-        Running(settings(arduino.port), tmp_path / "other").start()
+    with Running(settings(arduino.port), tmp_path / "other") as second:
+        assert "in use by another program; stop that one" in second.board["problem"]
     control.command("lamp", "off")
     control.until_state("lamp", "off")
     assert (levels(arduino, LAMP), control.board["resets"]) == ([0, 1, 0], 0)
@@ -220,8 +229,8 @@ def test_stopping_halts_a_move_and_leaves_the_lights(arduino, tmp_path):
     with Running(settings(arduino.port, speed=20), tmp_path / "state") as control:
         control.command("lamp", "on")
         control.command("drawer", "open")
-        control.until(lambda: control.device("drawer")["level"] > 3)
-    time.sleep(1.2)
-    stored = json.loads((tmp_path / "state/devices.json").read_text())["memory"]["angles"]
-    assert arduino.angles(DRAWER)[-1] == pytest.approx(stored["drawer"] / 100, abs=10)
+        control.until(lambda: (control.device("drawer")["level"] or 0) > 3)
+    drawer = stored(tmp_path / "state/devices.json", "drawer")
+    assert "target" not in drawer
+    assert arduino.angles(DRAWER)[-1] == pytest.approx(drawer["value"] / 100, abs=1.5)
     assert arduino.level(LAMP) == 1

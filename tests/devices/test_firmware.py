@@ -55,6 +55,17 @@ def test_an_active_low_relay_does_not_click_when_set_up(arduino, ask):
     assert [level for _, level in arduino.edges(14)] == [1]
 
 
+@pytest.mark.parametrize("active_low", [0, 1])
+def test_a_blink_ends_by_itself(arduino, ask, active_low):
+    ask("light", 4, active_low, 0)
+    assert ask("blink", 4, 2, 80, 120) == ("ok", 0, 0)
+    wait_for(lambda: len(arduino.edges(4)) == 5)
+    times, levels = zip(*arduino.edges(4), strict=True)
+    assert [level ^ active_low for level in levels] == [0, 1, 0, 1, 0]
+    lengths = [(b - a) / 1000 for a, b in itertools.pairwise(times[1:])]
+    assert lengths == pytest.approx([80, 120, 80], abs=5)
+
+
 def test_a_servo_ramps_from_where_it_was_and_then_rests(arduino, ask):
     ask("servo", 9, 1000, 12000, 4000)
     time.sleep(0.1)
@@ -90,7 +101,7 @@ def test_what_is_out_of_bounds_is_refused(arduino, ask):
         *[("move", 9, 12001, 90), ("move", 9, 999, 90), ("move", 9, 65536 + 5000, 90)],
         *[("move", 9, 5000, 0), ("move", 9, 5000, 601), ("move", 4, 5000, 90), ("set", 9, 255)],
         *[("set", 4, 128), ("set", 256 + 4, 255), ("light", 1, 0, 255), ("light", 20, 0, 255)],
-        *[("servo", 8, 0, 18001, 0), ("set", 4), ("dance", 4)],
+        *[("servo", 8, 0, 18001, 0), ("set", 4), ("dance", 4), ("blink", 9, 1, 9, 9)],
     ]:
         assert ask(*request)[0] == "bad", request
     assert (arduino.pulses(9), arduino.level(4), arduino.level(8)) == ([], 0, None)
@@ -144,6 +155,7 @@ def test_the_virtual_board_answers_as_the_firmware_does(ask):
         "light": (pins, (0, 1, 2), duties),
         "servo": (pins, (0, 4000), angles, angles),
         "set": (pins, duties),
+        "blink": (pins, (0, 2, 21), (50, 2001), (50,)),
         "get": (pins,),
         "stop": (pins,),
         "move": (pins, angles, (0, 601)),  # refused: where a moving servo is depends on the time

@@ -1,5 +1,6 @@
 """One conversation over many kinds of link, on a clock of our own."""
 
+import itertools
 import random
 from collections import deque
 
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 
 from appliance.devices.arduino.link import BRIEF_OUTAGE_S, MAX_WAITING, NO_ANSWER, BoardLink
 from appliance.devices.arduino.protocol import Line, LineReader
-from appliance.devices.outputs import Light, Servo
+from appliance.devices.device import Surroundings
+from appliance.devices.memory import Remembered
 from appliance.simulation.board import VirtualFirmware
 from tests.support.control import DRAWER, LAMP, settings
 
@@ -36,8 +38,10 @@ class Talk:
     def __init__(self, seed=0, **wire):
         self.down, self.up = Wire(seed, **wire), Wire(-seed - 1, **wire)
         self.board, self.session, self.now = VirtualFirmware(), BoardLink("desk", 0), 0.0
-        self.lamp = Light("lamp", DEVICES["lamp"])
-        self.drawer = Servo("drawer", DEVICES["drawer"], 1000)
+        self.reports, self.tickets = [], itertools.count()
+        self.around = Surroundings({"desk": None}, None, self.reports.append, None, None)
+        self.lamp, self.drawer = (DEVICES[it].build(it, self.around) for it in ("lamp", "drawer"))
+        self.drawer.recall(Remembered(value=1000))
         self.session.configure([self.lamp, self.drawer], 0)
         self.session.opened(0)
 
@@ -51,7 +55,10 @@ class Talk:
         return self
 
     def order(self, output, level):
-        self.session.order(output, level, self.now)
+        if level is None:
+            self.session.stop(output, next(self.tickets), self.now)
+        else:
+            self.session.order(output, level, next(self.tickets), self.now)
 
     @property
     def changes(self):
@@ -81,19 +88,21 @@ def test_on_any_link_a_command_acts_once_or_is_reported_as_failed(seed, loss, de
     talk.run(2, step=0.02)
     duties = [duty for _, duty in talk.changes]
     assert duties == sorted(set(duties))
-    assert len(duties) + talk.session.failed >= 10
+    assert sorted(report.ticket for report in talk.reports) == [*range(10)]
+    confirmed = {round((it.ticket + 1) * 2.55) for it in talk.reports if not it.failure}
+    assert confirmed <= set(duties)
     assert talk.session.online
-    assert talk.lamp.value == talk.board.levels[LAMP]
+    assert talk.lamp.duty == talk.board.levels[LAMP]
 
 
-@pytest.mark.parametrize("stall", [1.2, 2, 3.9, 4.1, 30])
+@pytest.mark.parametrize("stall", [1.2, 1.9, 2.1, 3.9, 30])
 def test_a_move_held_up_in_the_link_never_acts_late(stall):
     talk = Talk().run(1)
     talk.down.delay = 1000
     talk.order(talk.drawer, 100)
     talk.run(stall, step=0.01).down.delay = 0
     talk.run(5, step=0.01)
-    assert (len(talk.changes), talk.session.failed) == ((1, 0) if stall < 4 else (0, 1))
+    assert (len(talk.changes), talk.session.failed) == ((1, 0) if stall < 2 else (0, 1))
 
 
 def test_a_silent_board_is_reported_and_then_recovers():
@@ -112,6 +121,38 @@ def test_a_move_that_the_board_stopped_is_not_taken_up_again():
     talk.run(3)
     assert (talk.session.failed, talk.session.resets) == (1, 0)
     assert 80 < talk.drawer.level < 100
+
+
+def test_a_move_is_not_taken_up_after_a_reset_that_came_while_the_daemon_was_frozen():
+    talk = Talk().run(1)
+    talk.order(talk.drawer, 100)
+    talk.run(0.1).board.reset()
+    talk.now += 28
+    talk.run(3)
+    assert (talk.changes, talk.session.failed) == ([(DRAWER, 120)], 1)
+
+
+@pytest.mark.parametrize("reset", [True, False])
+def test_an_off_that_the_board_missed_is_not_undone_by_its_return(reset):
+    talk = Talk()
+    talk.order(talk.lamp, 100)
+    talk.run(1).down.loss = 1
+    talk.order(talk.lamp, 0)
+    talk.run(6).down.loss = 0
+    assert "did not answer" in talk.reports[-1].failure
+    if reset:
+        talk.board.reset()
+    lit = [talk.run(0.002).board.levels.get(LAMP) for _ in range(500)]
+    assert (lit[-1], any(lit)) == (0, not reset)
+
+
+def test_a_move_waits_for_its_release_and_holds_up_nothing_else():
+    talk = Talk().run(1)
+    talk.session.order(talk.drawer, 100, 7, talk.now, held=True)
+    talk.order(talk.lamp, 100)
+    assert talk.run(0.5).changes == [(LAMP, 255)]
+    talk.session.release(7)
+    assert talk.run(0.01).changes == [(LAMP, 255), (DRAWER, 120)]
 
 
 def test_a_stop_takes_back_the_retry_after_a_reset():
@@ -169,6 +210,7 @@ def test_a_flood_is_bounded_and_the_last_command_wins():
     talk.run(3)
     assert len(talk.changes) <= MAX_WAITING + 1
     assert (talk.lamp.level, talk.drawer.level) == (99, 100)
+    assert len(talk.reports) == 10_001
 
 
 def test_other_firmware_is_never_driven():
@@ -185,7 +227,7 @@ def test_other_firmware_is_never_driven():
 def test_a_lamp_that_was_dimmed_and_is_now_on_a_relay_stops_pulsing():
     talk = Talk()
     talk.order(talk.lamp, 40)
-    relay = Light("lamp", DEVICES["lamp"].model_copy(update={"dimmable": False}))
+    relay = DEVICES["lamp"].model_copy(update={"dimmable": False}).build("lamp", talk.around)
     talk.run(1).session.configure([relay], talk.now)
     assert talk.run(1).board.levels[LAMP] == 0
 
@@ -201,7 +243,7 @@ def test_nonsense_with_a_right_checksum_does_no_lasting_harm(replies):
         talk.now += 0.11
         for line in LineReader().feed(talk.session.poll(talk.now)):
             talk.session.feed(Line(line.sequence, word, tuple(numbers)).encode(), talk.now)
-        assert talk.lamp.value <= 255 and talk.drawer.value <= 18000
+        assert talk.lamp.duty <= 255 and talk.drawer.angle <= 18000
     talk.run(3, step=0.02).order(talk.lamp, 100)
     assert talk.run(1, step=0.02).board.levels[LAMP] == 255
 

@@ -30,10 +30,8 @@ def settings(port, speed=90, **tables):
 class Running(Control):
     def __init__(self, settings, folder):
         self.folder = StateFolder(folder)
-        self.published = []
-        self.broker_up = True
         self.now, self.present = 0.0, None
-        self.devices = DeviceBank(settings, self.folder, self._to_broker, wake=lambda: None)
+        self.devices = DeviceBank(settings, self.folder, lambda parcel: False, wake=lambda: None)
         super().__init__(settings, self.devices, self.folder, lambda: self.now)
 
     def __enter__(self):
@@ -85,14 +83,9 @@ class Running(Control):
     def until_state(self, name, state):
         self.until(lambda: self.device(name)["state"] == state)
 
-    def _to_broker(self, topic, payload):
-        if self.broker_up:
-            self.published.append((topic, payload))
-        return self.broker_up
-
 
 if __name__ == "__main__":
-    with Running(settings(sys.argv[1], speed=20), Path(sys.argv[2])) as control:
+    with Running(settings(sys.argv[1], speed=int(sys.argv[3])), Path(sys.argv[2])) as control:
         control.until_online()
         control.command("lamp", "on")
         control.command("drawer", "open")

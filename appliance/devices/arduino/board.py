@@ -1,5 +1,6 @@
 """A board on its serial port, kept in conversation by a thread of its own."""
 
+import math
 import os
 import select
 import threading
@@ -11,35 +12,42 @@ import serial
 
 from appliance.core.errors import ApplianceError
 from appliance.devices.arduino.link import RESEND_S, BoardLink
-from appliance.devices.arduino.ports import PortFinder, PortInUseError, open_port
+from appliance.devices.arduino.ports import PortFinder, open_port
 
 REOPEN_S = 0.5
+WIND_DOWN_S = 0.5
 HUNG_TRIES = round(8 / RESEND_S)
 
 
 class Board:
-    def __init__(self, name: str, finder: PortFinder, changed: Callable[[], None]) -> None:
+    def __init__(self, finder: PortFinder, changed: Callable[[], None]) -> None:
         self.finder = finder
         self._changed = changed
-        self._session = BoardLink(name, time.monotonic())
+        self._session = BoardLink(finder.pattern, time.monotonic())
         self._lock = threading.Lock()
         self._port: serial.Serial | None = None
         self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._run, name=f"board {name}", daemon=True)
+        self._stop_by = math.inf
+        self._thread = threading.Thread(target=self._run, name="board", daemon=True)
 
-    def start(self, must_be_free: bool = True) -> None:
-        refusal = self._open()
-        if must_be_free and isinstance(refusal, PortInUseError):
-            raise refusal
+    def start(self) -> None:
+        """Slow: it tries the port."""
+        self._open()
         self._thread.start()
 
     def stop(self) -> None:
+        """Returns at once."""
+        with self.session() as session:
+            session.wind_down(time.monotonic())
+        self._stop_by = time.monotonic() + WIND_DOWN_S
         self._stopping.set()
-        if self.alive():
+
+    def join(self) -> None:
+        if self._thread.is_alive():
             self._thread.join(timeout=2)
 
     def alive(self) -> bool:
-        return self._thread.is_alive()
+        return self._thread.ident is None or self._thread.is_alive()
 
     def status(self) -> dict[str, object]:
         with self.session() as session:
@@ -58,17 +66,16 @@ class Board:
         if changed:
             self._changed()
 
-    def _open(self) -> ApplianceError | None:
+    def _open(self) -> None:
         try:
             port = open_port(self.finder.find())
         except ApplianceError as error:
             with self.session() as session:
                 session.closed(str(error), time.monotonic())
-            return error
+            return
         with self.session() as session:
             self._port = port
             session.opened(time.monotonic())
-        return None
 
     def _run(self) -> None:
         while True:
@@ -76,14 +83,16 @@ class Board:
                 with port:
                     self._converse(port)
             if self._stopping.wait(REOPEN_S):
-                return
+                break
             self._open()
+        with self.session() as session:
+            session.abandon(time.monotonic())
 
     def _converse(self, port: serial.Serial) -> None:
         incoming = select.poll()
         incoming.register(port, select.POLLIN)
         remembered = False
-        while not self._stopping.is_set():
+        while time.monotonic() < self._stop_by:
             data = _read(port) if incoming.poll(self._session.pace * 1000) else b""
             with self.session() as session:
                 if data is None:
@@ -91,6 +100,8 @@ class Board:
                     session.closed("it was unplugged; plug it in again", time.monotonic())
                     return
                 session.feed(data, time.monotonic())
+                if self._stopping.is_set() and session.idle:
+                    break
             if session.online and not remembered:
                 self.finder.remember(str(port.port))
                 remembered = True

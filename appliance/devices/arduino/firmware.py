@@ -30,14 +30,16 @@ def compile_sketch(folder: Path) -> Path:
 
 
 def upload(image: Path, device: str) -> None:
+    attempts = []
     for baud in BOOTLOADER_BAUDS:
         options = f"-q -p atmega328p -c arduino -b {baud} -D -x attempts=3".split()
         loaded = _run("avrdude", *options, "-P", device, "-U", f"flash:w:{image}:i")
         if not loaded.returncode:
             return
+        attempts.append(f"at {baud} baud:\n{loaded.stdout.strip()}")
+    remedy = "check the port, and that nothing is wired to pins 0 and 1"
     raise ApplianceError(
-        f"no Uno or Nano took the firmware at {device}; "
-        f"check the port, and that nothing is wired to pins 0 and 1\n{loaded.stdout.strip()}"
+        "\n".join([f"no Uno or Nano took the firmware at {device}; {remedy}", *attempts])
     )
 
 

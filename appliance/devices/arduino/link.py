@@ -3,25 +3,27 @@
 import logging
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from appliance.devices.arduino.protocol import VERSION, Line, LineReader
-from appliance.devices.outputs import Light, Output, Request, Servo
+from appliance.devices.arduino.output import PinOutput, Request
+from appliance.devices.arduino.protocol import SILENCE_S, VERSION, Line, LineReader
 
 RESEND_S = 0.1  # an answer takes about 5 ms
-HEARTBEAT_S = 0.25  # the firmware stops its servos after 1 s without one
+HEARTBEAT_S = SILENCE_S / 4
 FOLLOW_S = 0.05  # how often a moving servo is asked where it is
 # Tries, not seconds, so that a stalled host does not blame the board. They outlast the firmware's
 # patience, so that what is given up on here is refused there.
 MAX_TRIES = 15
-FRESH_S = 4.0  # a board is deaf for up to 2 s after a reset; an older order is stale
+DEAF_S = 4.0  # twice the longest that a board is deaf after a reset
+HOLD_S = 1.0  # the longest that a move waits for the disk
 BRIEF_OUTAGE_S = 300.0  # covers a reboot; after longer, whoever wanted the light may have left
 # A board that resets so often in a row, each time so soon, is being pulled down by its lights.
 MAX_SHORT_LIVES, SHORT_LIFE_S = 5, 1.0
 MAX_WAITING = 32
 NO_ANSWER = "it does not answer; check the cable, or load the firmware with `appliance flash`"
 _WEAK_POWER = "give servos and relays a power supply of their own"
+_CHECK_CABLE = "check its cable, and try again"
 
 log = logging.getLogger(__name__)
 
@@ -30,35 +32,39 @@ def wrong_version(version: int) -> str:
     return f"its firmware is version {version}, not {VERSION}; run `appliance flash`"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Order:
-    output: Output
+    output: PinOutput
     level: int | None  # None stops a servo
+    ticket: int | None
     expires: float
+    held_until: float = -math.inf
     sent: bool = False
+    confirmed: bool = False
     retried: bool = False
 
     def request(self) -> Request:
         if self.level is None:
-            return "stop", (self.output.settings.pin,)
-        if isinstance(self.output, Servo):
-            return self.output.go_to(self.level, gently=self.retried)
-        return self.output.go_to(self.level)
+            return "stop", (self.output.pin,)
+        return self.output.go_to(self.level, gently=self.retried)
 
 
 @dataclass(slots=True)
 class _Question:
     line: Line
-    output: Output | None
+    output: PinOutput | None
     order: _Order | None
 
 
 class BoardLink:
-    """One request is out at a time, and is sent again until it is answered."""
+    """One request is out at a time, and is sent again until it is answered.
+
+    Each order is settled with its output, as confirmed or failed, within its patience.
+    """
 
     def __init__(self, name: str, now: float) -> None:
         self.name = name
-        self.outputs: Sequence[Output] = ()
+        self.outputs: Sequence[PinOutput] = ()
         self.online = False
         self.problem: str | None = None
         self.resets = 0
@@ -69,10 +75,10 @@ class BoardLink:
         self._sequence = 0
         self._asked: _Question | None = None
         self._sent_at = -math.inf
-        self._steps: deque[tuple[Request, Output | None]] = deque()  # of the greeting
+        self._steps: deque[tuple[Request, PinOutput | None]] = deque()  # of the greeting
         self._waiting: deque[_Order] = deque()
-        self._moving: dict[Output, _Order] = {}
-        self._patient_until = -math.inf
+        self._moving: dict[PinOutput, _Order] = {}
+        self._patient_until = now + DEAF_S
         self._online_at = now
         self._known = False  # whether a board that is fresh from a reset is news
         self._short_lives = 0
@@ -81,7 +87,11 @@ class BoardLink:
     @property
     def pace(self) -> float:
         """How soon `poll` should be called again."""
-        return FOLLOW_S if self._moving or not self.online or self.unanswered else HEARTBEAT_S
+        return HEARTBEAT_S if self.online and self.idle and not self.unanswered else FOLLOW_S
+
+    @property
+    def idle(self) -> bool:
+        return not any(self._orders())
 
     def opened(self, now: float) -> None:
         self._known = False
@@ -91,48 +101,74 @@ class BoardLink:
         self._greet(now, patient=not self.problem)
 
     def closed(self, problem: str, now: float) -> None:
-        self._greet(now, patient=False)
+        self.abandon(now)
         self._report(problem)
-        for order in (*self._moving.values(), *self._waiting):
-            self._fail(order, "the board went offline")
-        self._moving.clear()
-        self._waiting.clear()
+
+    def abandon(self, now: float) -> None:
+        self.hang_up(now)
+        for order in list(self._orders()):
+            self._fail(order, f"the board went offline; {_CHECK_CABLE}")
         self._expire(now)
 
     def hang_up(self, now: float) -> None:
-        """A greeting stops the servos, so they rest where they were last reported."""
+        """A greeting stops the servos."""
         self._greet(now, patient=False)
 
-    def configure(self, outputs: Sequence[Output], now: float) -> None:
-        for order in (*self._moving.values(), *self._waiting, self._asked and self._asked.order):
-            if order and order.output not in outputs:
-                self._withdraw(order.output)
-                self._fail(order, "its settings changed")
+    def configure(self, outputs: Sequence[PinOutput], now: float) -> None:
+        if list(outputs) == list(self.outputs):
+            return
         self.outputs = outputs
         self._greet(now, patient=self.accepts(now))
+        for order in [order for order in self._orders() if order.output not in outputs]:
+            self._fail(order, "its settings changed; try again")
 
     def accepts(self, now: float) -> bool:
         return self.online or now < self._patient_until
 
-    def order(self, output: Output, level: int | None, now: float) -> None:
-        if level is None or len(self._waiting) >= MAX_WAITING:
+    def order(
+        self, output: PinOutput, level: int, ticket: int | None, now: float, held: bool = False
+    ) -> None:
+        """One that is held waits for its `release`."""
+        if len(self._waiting) >= MAX_WAITING:
             self._withdraw(output)
-        if level is not None:
-            self._waiting.append(_Order(output, level, now + FRESH_S))
-        elif self.online:  # or else the greeting stops it
-            self._waiting.appendleft(_Order(output, None, now + FRESH_S))
-        if self.online and self._asked and not self._asked.order:
-            self._asked = None  # a heartbeat is not worth waiting for
+        expires, held_until = now + output.PATIENCE_S, now + HOLD_S if held else -math.inf
+        self._waiting.append(_Order(output, level, ticket, expires, held_until))
+        self._skip_heartbeat()
 
-    def heading(self, output: Output) -> int:
+    def release(self, ticket: int) -> None:
+        for order in self._waiting:
+            if order.ticket == ticket:
+                order.held_until = -math.inf
+        self._skip_heartbeat()
+
+    def stop(self, output: PinOutput, ticket: int | None, now: float) -> None:
+        self._withdraw(output)
+        self._waiting.appendleft(order := _Order(output, None, ticket, now + DEAF_S))
+        if not self.accepts(now):
+            self._fail(order, f"the board is offline, and stops by itself; {_CHECK_CABLE}")
+        self._skip_heartbeat()
+
+    def wind_down(self, now: float) -> None:
+        """Stop what moves, so as to learn where it rests."""
+        for output in {order.output for order in self._orders() if order.output.MOVES}:
+            self.stop(output, None, now)
+
+    def under_way(self, output: PinOutput) -> bool:
+        return any(self._orders(output))
+
+    def bound_for(self, output: PinOutput) -> int | None:
+        """The level that its latest order asks for."""
+        return next((order.level for order in self._orders(output)), None)
+
+    def last_target(self, output: PinOutput) -> int | None:
+        """The same, but a stop counts only once it is confirmed."""
+        return next((it.level for it in self._orders(output) if it.level is not None), None)
+
+    def heading(self, output: PinOutput) -> int:
         """The level that it will have once all orders are carried out."""
-        asked = self._asked and self._asked.order
-        for order in (*reversed(self._waiting), asked, self._moving.get(output)):
-            if order and order.output is output:
-                return output.level if order.level is None else order.level
-        return output.level
+        return output.level if (level := self.bound_for(output)) is None else level
 
-    def moving_to(self, output: Output) -> int | None:
+    def moving_to(self, output: PinOutput) -> int | None:
         order = self._moving.get(output)
         return order.level if order else None
 
@@ -140,6 +176,9 @@ class BoardLink:
         """What to write to the port now."""
         if self._asked and now - self._sent_at < RESEND_S:
             return b""
+        if self._moving and now - self._sent_at > SILENCE_S:  # we were frozen
+            for output, order in self._moving.items():
+                output.lose_track(order.level, coasted=True)
         if self.unanswered >= MAX_TRIES and not self.problem and now >= self._patient_until:
             self._greet(now, patient=False)
             self._report(NO_ANSWER)
@@ -149,10 +188,12 @@ class BoardLink:
             return b""
         self._sent_at = now
         self.unanswered += 1
+        log.debug("board %s > %s", self.name, self._asked.line)
         return self._asked.line.encode()
 
     def feed(self, data: bytes, now: float) -> None:
         for reply in self._reader.feed(data):
+            log.debug("board %s < %s", self.name, reply)
             asked = self._asked
             if not asked or reply.sequence != asked.line.sequence or len(reply.numbers) != 2:
                 continue
@@ -166,18 +207,28 @@ class BoardLink:
             else:
                 self._answered(asked, reply, now)
 
+    def _orders(self, output: PinOutput | None = None) -> Iterator[_Order]:
+        """Those not yet carried out, the latest first."""
+        asked = self._asked.order if self._asked else None
+        orders = *reversed(self._waiting), asked, *self._moving.values()
+        return (order for order in orders if order and output in (None, order.output))
+
+    def _skip_heartbeat(self) -> None:
+        if self.online and self._asked and not self._asked.order:
+            self._asked = None
+
     def _next_question(self, now: float) -> _Question | None:
         order, output = None, None
         if self._steps:
             request, output = self._steps.popleft()
-        elif self._waiting:
-            order = self._waiting.popleft()
+        elif order := next((it for it in self._waiting if now >= it.held_until), None):
+            self._waiting.remove(order)
             order.sent = True
             request, output = order.request(), order.output
         elif self._moving and now - self._sent_at >= FOLLOW_S:
             output = next(iter(self._moving))
             self._moving[output] = self._moving.pop(output)  # each in turn
-            request = "get", (output.settings.pin,)
+            request = "get", (output.pin,)
         elif now - self._sent_at >= HEARTBEAT_S * 0.9:  # so that waking early skips no beat
             request = "ping", ()
         else:
@@ -190,12 +241,18 @@ class BoardLink:
             self._waiting.appendleft(self._asked.order)
         self._asked = None
         self._steps = deque([(("hello", ()), None)])
-        self._patient_until = now + FRESH_S if patient else -math.inf
-        if self.online:
-            self.online = False
-            self.revision += 1
-            for order in self._moving.values():
-                order.expires = now + FRESH_S
+        self._patient_until = now + DEAF_S if patient else -math.inf
+        if not self.online:
+            return
+        self.online = False
+        self.revision += 1
+        for order in self._moving.values():
+            order.expires = self._online_at + DEAF_S
+        for order in self._orders():
+            if order.sent:
+                order.output.lose_track(order.level, coasted=False)
+            if self.bound_for(order.output) == 0:
+                order.output.stay_off()
 
     def _greeted(self, version: int, fresh: bool, now: float) -> None:
         if version != VERSION:
@@ -209,27 +266,26 @@ class BoardLink:
             log.warning("board %s was reset; if it happens again, %s", self.name, _WEAK_POWER)
         self._short_lives += fresh
         if self._short_lives > MAX_SHORT_LIVES:
-            self._forget_lights()
-        self._take_up_moves(was_reset)
+            self._forget_levels()
         self._known = False
         self._asked = None
-        self._steps = deque((output.set_up(), output) for output in self.outputs)
-        pins = sum(1 << output.settings.pin for output in self.outputs)
+        self._take_up_moves(was_reset)
+        self._steps = deque((output.set_up(fresh), output) for output in self.outputs)
+        pins = sum(1 << output.pin for output in self.outputs)
         self._steps.appendleft((("use", (pins,)), None))
 
     def _take_up_moves(self, was_reset: bool) -> None:
         """A move that a reset cut short gets one more try, at half speed, which draws less."""
-        for output, order in self._moving.items():
-            if any(later.output is output for later in self._waiting):
+        interrupted, self._moving = self._moving, {}
+        for output, order in interrupted.items():
+            if self.under_way(output):
                 continue
             if was_reset:
                 self._waiting.appendleft(order)
             else:
-                self._fail(order, "the link was interrupted, so the board stopped it")
-        self._moving.clear()
+                self._fail(order, "the link was interrupted, so the board stopped it; try again")
         for order in [order for order in self._waiting if order.sent and was_reset]:
             if order.retried:
-                self._waiting.remove(order)
                 self._fail(order, f"it reset the board twice; {_WEAK_POWER}")
             order.retried, order.sent = True, False
 
@@ -241,18 +297,9 @@ class BoardLink:
             if order:
                 self._fail(order, "the board refused it; run `appliance flash`")
         elif output:
-            value, moving = reply.numbers
-            if order or value != output.value or (not moving and output in self._moving):
-                self.revision += 1
-            output.value = min(value, output.MAX_VALUE)
-            if order:
-                output.problem = None
-            if not moving:
-                self._moving.pop(output, None)
-            elif order:
-                self._moving[output] = order
-            if asked.line.word == "light" and isinstance(output, Light) and output.buzzing:
-                self.order(output, 0, now)
+            self._carried_out(output, order, asked.line.word, *reply.numbers)
+            if not order and output.astray and not self.under_way(output):
+                self.order(output, 0, None, now)
         if not self._steps:
             self._online_at = now
             if not self.online:
@@ -263,33 +310,53 @@ class BoardLink:
             if order or now - self._online_since > SHORT_LIFE_S:
                 self._short_lives = 0
 
-    def _withdraw(self, output: Output) -> None:
-        self._waiting = deque(order for order in self._waiting if order.output is not output)
-        if self._asked and self._asked.order and self._asked.output is output:
-            self._asked = None
-        if not self.online or output not in self.outputs:
+    def _carried_out(
+        self, output: PinOutput, order: _Order | None, word: str, value: int, moving: int
+    ) -> None:
+        output.confirm(word, value, bool(moving))
+        self.revision += 1
+        if order and not order.confirmed:
+            order.confirmed = True
+            output.settle(order.ticket)
+        if not moving:
             self._moving.pop(output, None)
+        elif order:
+            self._moving[output] = order
+
+    def _withdraw(self, output: PinOutput) -> None:
+        """A move that runs is left to the order that follows, if that can be sent."""
+        for order in list(self._orders(output)):
+            if not (self.online and order is self._moving.get(output)):
+                self._drop(order)
+                if not order.confirmed:
+                    output.supersede(order.ticket)
+
+    def _drop(self, order: _Order) -> None:
+        if order in self._waiting:
+            self._waiting.remove(order)
+        elif self._asked and self._asked.order is order:
+            self._asked = None
+        elif self._moving.get(order.output) is order:
+            del self._moving[order.output]
+        self.revision += 1
 
     def _expire(self, now: float) -> None:
-        while stale := next((order for order in self._waiting if now > order.expires), None):
-            self._waiting.remove(stale)
-            self._fail(stale, "the board did not answer in time")
+        for order in (*self._waiting, *(() if self.online else self._moving.values())):
+            if now > order.expires:
+                self._fail(order, f"the board did not answer in time; {_CHECK_CABLE}")
         if not self.online and now - self._online_at > BRIEF_OUTAGE_S:
-            self._forget_lights()
+            self._forget_levels()
 
-    def _forget_lights(self) -> None:
+    def _forget_levels(self) -> None:
         for output in self.outputs:
-            if isinstance(output, Light) and output.value:
-                output.value = 0
-                self.revision += 1
+            before = output.level
+            output.forget()
+            self.revision += output.level != before
 
     def _fail(self, order: _Order, why: str) -> None:
-        problem = f"the last command failed: {why}"
-        if order.output.problem != problem:
-            log.warning("%s: %s", order.output.name, problem)
-        order.output.problem = problem
+        self._drop(order)
+        order.output.settle(order.ticket, why)
         self.failed += 1
-        self.revision += 1
 
     def _report(self, problem: str) -> None:
         if problem != self.problem:

@@ -12,14 +12,10 @@ from serial.tools.list_ports import comports
 from serial.tools.list_ports_common import ListPortInfo
 
 from appliance.core.errors import ApplianceError
-from appliance.devices.arduino.link import FRESH_S, NO_ANSWER, RESEND_S, wrong_version
+from appliance.devices.arduino.link import DEAF_S, NO_ANSWER, RESEND_S, wrong_version
 from appliance.devices.arduino.protocol import BAUD, VERSION, Line, LineReader
 
 Lister = Callable[[], Iterable[ListPortInfo]]
-
-
-class PortInUseError(ApplianceError):
-    pass
 
 
 def usb_ports(lister: Lister = comports) -> dict[str, tuple[object, ...]]:
@@ -75,7 +71,7 @@ def open_port(device: str) -> serial.Serial:
     except (OSError, termios.error) as error:
         code = getattr(error, "errno", None)
         if code in (errno.EAGAIN, errno.EBUSY):
-            raise PortInUseError(
+            raise ApplianceError(
                 f"{device} is in use by another program; stop that one first "
                 "(the service: `sudo systemctl stop gesture-appliance`)"
             ) from None
@@ -90,7 +86,7 @@ def open_port(device: str) -> serial.Serial:
     return port
 
 
-def check_firmware(port: serial.Serial, patience: float = FRESH_S) -> None:
+def check_firmware(port: serial.Serial, patience: float = DEAF_S) -> None:
     """Greet the board, which changes no pin. Raises ApplianceError unless it answers as ours."""
     reader = LineReader()
     for _ in range(round(patience / RESEND_S)):

@@ -1,0 +1,1 @@
+"""A file for each `type` of device: its settings, abilities, entity and behaviour."""

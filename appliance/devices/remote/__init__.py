@@ -1,0 +1,1 @@
+"""What the kinds of device on the broker share."""

@@ -1,0 +1,89 @@
+"""The keys that the kinds of device on the broker share."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from appliance.core.names import suggestion
+from appliance.devices.device import Entity, KindSettings, Neighbours, Problem, Text
+from appliance.devices.remote.presets import PRESETS
+
+
+def _topic(topic: str) -> str:
+    if not topic.isprintable() or not 0 < len(topic) <= 1000 or {"+", "#"} & set(topic):
+        raise ValueError("not a single MQTT topic; give the whole topic, without + or #")
+    return topic
+
+
+Topic = Annotated[str, AfterValidator(_topic)]
+# One key of a JSON report, or several to try in turn.
+ReportKeys = Annotated[
+    tuple[Annotated[str, Field(min_length=1)], ...],
+    BeforeValidator(lambda keys: (keys,) if isinstance(keys, str) else keys),
+]
+
+
+class RemoteSettings(KindSettings):
+    preset: str | None = None
+    id: Topic | None = None  # its name there
+    channel: Text | None = None
+    base_topic: Topic | None = None
+    topic: Topic
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_preset(cls, table: Any) -> Any:
+        """What the table says itself stands."""
+        if not isinstance(table, dict):
+            return table
+        table = {key: value for key, value in table.items() if value is not None}
+        if "preset" not in table:
+            if {"id", "channel", "base_topic"} & table.keys():
+                raise ValueError("id, channel and base_topic are for a preset; add preset = ...")
+            return table
+        name, kind = str(table["preset"]).casefold(), table.get("type")
+        if name not in PRESETS:
+            raise ValueError(f"there is no preset {name!r:.60}; {suggestion(name, PRESETS)}")
+        if "id" not in table:
+            raise ValueError(f"the preset needs the name that it has in {name}; add id = ...")
+        if (keys := PRESETS[name](str(table["id"]), table).get(str(kind))) is None:
+            raise ValueError(f"{name} has no preset for a {kind}; remove it, and give topic")
+        return keys | table | {"preset": name}
+
+    @property
+    def command_topics(self) -> set[str]:
+        return {self.topic}
+
+    def problems(self, name: str, others: Neighbours) -> Iterator[Problem]:
+        if not others.has_broker:
+            yield ("type",), "this type of device needs a broker; add an [mqtt] table"
+
+
+class CommandedSettings(RemoteSettings):
+    # Each preset's devices have their own way into Home Assistant, and would show twice.
+    home_assistant: bool | None = None
+
+    @abstractmethod
+    def _entities(self, topic: Callable[[str], str]) -> dict[str, Entity]: ...
+
+    def entities(self, topic: Callable[[str], str]) -> dict[str, Entity]:
+        wanted = not self.preset if self.home_assistant is None else self.home_assistant
+        return self._entities(topic) if wanted else {}
+
+
+class ReportingSettings(CommandedSettings):
+    state_topic: Topic | None = None
+    availability_topic: Topic | None = None
+    query_topic: Topic | None = None  # where it is asked to report
+    query: Text = ""
+
+    @property
+    def heard_topics(self) -> set[str]:
+        return {topic for topic in (self.state_topic, self.availability_topic) if topic}
+
+
+def lacks_place(key: str, payload: str | None, *places: str) -> Iterator[Problem]:
+    if payload is not None and not any(place in payload for place in places):
+        yield (key,), f"the payload has no place for the number; put {' or '.join(places)} there"
