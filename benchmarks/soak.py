@@ -1,124 +1,206 @@
 """A day of frames, sped up, with a thousand faults: `python -m benchmarks.soak [ROUNDS]`.
 
-The daemon runs in this process on a clock of ours, against real mosquitto and a virtual board,
-whose faults take real time. Frames are handed to it decoded, a second's worth at a time. In each
-round someone comes in, punches during a fault and again after it, and leaves.
+The daemon runs in this process on a clock of ours, against real mosquitto, a virtual board and a
+Zigbee lamp's stand-in, whose faults take real time. Frames are handed to it decoded, a second's
+worth at a time. In each round someone comes in, punches twice, opens the drawer, and leaves with
+the lights on. The round's fault comes during the first punch, or while the lights wait to go off.
 """
 
 import itertools
 import logging
+import math
 import random
 import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 
 import psutil
 
-from appliance.core.events import Gesture
 from appliance.core.skeleton import Frame
 from appliance.daemon.loop import Daemon
 from appliance.daemon.tuning import tune_the_interpreter
-from benchmarks._faults import FAULTS
+from appliance.devices.actions import STOP
+from appliance.rules.outcomes import Cause, Decision, Verdict
+from appliance.rules.presence import CLEAR_S
+from benchmarks._audit import discrepancies
+from benchmarks._faults import EMPTY_FOR, IN_A_VISIT, IN_THE_WAIT
 from benchmarks._room import FRAME_GAP, VIEWS, Bench, bench, filmed
 from benchmarks._tables import print_table
 from tests.support.command import write_config
-from tests.support.room import CEILING, DRAWER, LAMP
+from tests.support.gadgets import Gadgets, ZigbeeLight
+from tests.support.room import CLOSED, DRAWER, LAMP
 
+FAULTS = IN_A_VISIT | IN_THE_WAIT
 ROUNDS = 1000
-ROUND_FRAMES = round(24 * 3600 / ROUNDS / FRAME_GAP)
+ROUND_SECONDS = 24 * 3600 / ROUNDS
 CHUNK = round(1 / FRAME_GAP)
 WARM_UP = 2 * len(FAULTS)  # rounds, before memory is first read
 PATIENCE = 30.0  # seconds, for the daemon to come to rest
-RULES = """
-[[rules]]
-when = "punch"
-do = { ceiling = "toggle" }
+FAN = 6
+PINS = {"lamp": LAMP, "fan": FAN, "drawer": DRAWER}
+RULES = f"""
+[devices.fan]
+type = "light"
+board = "desk"
+pin = {FAN}
 
 [[rules]]
-when = "swipe_left"
-armed_by = "wave"
-do = { drawer = "close" }
+when = "punch"
+do = {{ ceiling = "toggle" }}
+
+[[rules]]
+when = "swipe_right"
+do = {{ fan = "on" }}
+undo_after = {EMPTY_FOR + 5}
+
+[[rules]]
+when = "vacancy"
+empty_for = {EMPTY_FOR}
+do = {{ lamp = "off", ceiling = "off", drawer = "close" }}
+
+[[rules]]
+when = "presence"
+empty_for = {EMPTY_FOR // 2}
+do = {{ lamp = "on", ceiling = "on" }}
 """
+WRONGS = {
+    "left on": "lights left on",
+    "lost": "commands lost",
+    "doubled": "commands doubled",
+    "unasked": "commands that nobody asked for",
+    "untrue": "positions or empty rooms reported that were not known",
+    "stuck": "faults not recovered from",
+}
 Status = dict[str, Any]
 
 
 class Soak:
-    def __init__(self, room: Bench) -> None:
-        self.room = room
+    def __init__(self, room: Bench, ceiling: ZigbeeLight) -> None:
+        self.room, self.ceiling = room, ceiling
         self.random = random.Random(0)
         self.now = 0.0
         self.clocks = {view.name: 0.0 for view in VIEWS}  # each camera's, less ours
-        self.lost: str | None = None
+        self.lost: set[str] = set()
         self.counts: Counter[str] = Counter()
-        self._newest = 0
-        self._accepted: Counter[str] = Counter()
-        self._applied: Counter[str] = Counter()
-        self._failed = self._unsent = 0
-        config = write_config(room.folder, room.tables + CEILING + RULES)
-        self.daemon = Daemon(config, lambda: self.now)
+        self.config = write_config(room.folder, room.tables + ceiling.table("ceiling") + RULES)
+        self.drawer_open = False
+        self._running = ExitStack()
+        self._decisions: list[Decision] = []
+        self._empty_since = math.inf
         self.listen()
 
+    def start(self) -> None:
+        self.daemon = self._running.enter_context(Daemon(self.config, lambda: self.now))
+        self.daemon.history.decided = self._note
+        self.wait(self.settled)
+
+    def stop(self) -> None:
+        self._running.close()
+
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        self.audit()
+        self.stop()
+        yield
+        self.start()
+
     def listen(self) -> None:
-        self.heard = self.room.broker.listen("hall/ceiling/set", "appliance/office/gesture")
+        self.heard = self.room.broker.listen("appliance/office/+", "appliance/office/+/+/+")
 
     def play(self, frames: Sequence[Frame]) -> None:
         for start in range(0, len(frames), CHUNK):
             for frame in frames[start : start + CHUNK]:
                 self.now += FRAME_GAP
-                if frame.camera != self.lost:
+                if frame.bodies or self.lost:
+                    self._empty_since = math.inf
+                else:
+                    self._empty_since = min(self._empty_since, self.now)
+                if frame.camera not in self.lost:
                     t = self.now + self.clocks[frame.camera]
                     self.daemon.rig.arrive(Frame(t, frame.camera, frame.bodies))
             self.daemon.step(0)
         self.counts["frames"] += len(frames)
-        for entry in reversed(self.daemon.history.entries()):
-            if entry.id > self._newest and isinstance(entry.event, Gesture):
-                self._newest = entry.id
-                self.counts[entry.event.gesture] += 1
-                self._accepted["gesture"] += 1
-                self._accepted.update(outcome.split()[0] for outcome in entry.outcomes)
+
+    def stand_empty(self, seconds: float) -> None:
+        shutters = round(seconds / FRAME_GAP / len(VIEWS))
+        self.play([Frame(0, view.name, ()) for view in VIEWS] * shutters)
 
     def wait(self, condition: Callable[[Status], object]) -> bool:
         deadline = time.monotonic() + PATIENCE
         while not (met := condition(self.daemon.status())) and time.monotonic() < deadline:
             self.daemon.step(0.01)
+        self.counts["stuck"] += not met
         return bool(met)
 
+    def reload(self, text: str) -> BaseException | None:
+        self.config.write_text(text)
+        reloading = self.daemon.reload()
+        self.wait(lambda _: reloading.done())
+        return reloading.exception()
+
     def settled(self, status: Status) -> bool:
-        """Whether all is online and at rest, and no command is unaccounted for."""
-        board, devices = self.room.board, status["devices"]
-        while board.changes:
-            self._applied[{LAMP: "lamp", DRAWER: "drawer"}[board.changes.popleft()[1]]] += 1
-        while self.heard.messages:
-            topic = self.heard.messages.pop().topic
-            self._applied["gesture" if topic.endswith("gesture") else "ceiling"] += 1
+        """Whether all is online and at rest, every command is answered, and the states are true."""
+        devices, levels = status["devices"], self.room.board.levels
         return bool(
             status["broker"]["online"]
-            and devices["drawer"]["state"] in ("open", "closed")
-            and (devices["lamp"]["state"] == "on") == bool(board.levels.get(LAMP))
-            and not self._missing(status)
+            and devices["drawer"]["state"] not in ("opening", "closing")
+            and devices["lamp"]["state"] == ("on" if levels.get(LAMP) else "off")
+            and devices["ceiling"]["state"] in (None, "on" if self.ceiling.on else "off")
+            and not any(decision.has(Verdict.SENT) for decision in self._decisions)
         )
 
     def audit(self) -> None:
-        """Set what the board and the broker received against what the daemon said it did."""
-        self.counts["stuck"] += not self.wait(self.settled)
-        status = self.daemon.status()
-        self.counts["lost"] += self._missing(status)
-        self.counts["doubled"] += (self._applied - self._accepted).total()
-        self.counts["commands"] += sum(self._applied[it] for it in ("lamp", "drawer", "ceiling"))
-        self._failed, self._unsent = status["boards"]["desk"]["failed"], status["broker"]["unsent"]
-        self._accepted.clear()
-        self._applied.clear()
+        self.wait(self.settled)
+        board = self.room.board
+        changes = [board.changes.popleft() for _ in range(len(board.changes))]
+        told = [self.ceiling.told.pop(0) for _ in range(len(self.ceiling.told))]
+        received = {
+            name: [value > CLOSED for _, its_pin, value in changes if its_pin == pin]
+            for name, pin in PINS.items()
+        } | {"ceiling": [command["state"] == "ON" for command in told]}
+        self.drawer_open = [self.drawer_open, *received["drawer"]][-1]
+        states = self.lights() | {"drawer": self.drawer_open}
+        outcomes = [outcome for decision in self._decisions for outcome in decision.outcomes]
+        for name, state in states.items():
+            its = [outcome for outcome in outcomes if outcome.subject == name]
+            self.counts.update(discrepancies(its, received[name], state))
+        self._decisions.clear()
+        self.heard.messages.clear()
 
-    def _missing(self, status: Status) -> int:
-        """Accepted, and neither received nor reported as failed."""
-        short = self._accepted - self._applied
-        failed = status["boards"]["desk"]["failed"] - self._failed
-        unsent = status["broker"]["unsent"] - self._unsent - self._accepted["broker"]
-        serial = max(short["lamp"] + short["drawer"] - failed, 0)
-        return int(serial + max(short["ceiling"] + short["gesture"] - unsent, 0))
+    def lights(self) -> dict[str, bool]:
+        levels = self.room.board.levels
+        return {"lamp": bool(levels[LAMP]), "fan": bool(levels[FAN]), "ceiling": self.ceiling.on}
+
+    def _note(self, decision: Decision) -> None:
+        self._decisions.append(decision)
+        if decision.gesture:
+            self.counts[decision.gesture.gesture] += 1
+        moves = any(it.device == "drawer" and it.action != STOP for it in decision.commands)
+        if moves and decision.cause is not Cause.GESTURE:
+            self.counts["timer moves"] += 1
+            self.counts["unasked"] += self.now - self._empty_since < CLEAR_S
+
+
+def one_round(soak: Soak, fault: str, first: list[Frame], second: list[Frame]) -> None:
+    began = soak.now
+    with IN_A_VISIT.get(fault, nullcontext)(soak):
+        soak.play(first)
+    soak.audit()
+    soak.play(second)
+    soak.audit()
+    soak.counts["left for timers"] += sum(soak.lights().values())
+    left = soak.now
+    with IN_THE_WAIT.get(fault, nullcontext)(soak):
+        soak.stand_empty(left + EMPTY_FOR + 8 - soak.now)
+    while soak.now < began + ROUND_SECONDS:
+        soak.wait(soak.settled)
+        soak.stand_empty(min(began + ROUND_SECONDS - soak.now, 5) + 0.1)
+    soak.audit()
+    soak.counts["left on"] += sum(soak.lights().values())
 
 
 def main(rounds: int) -> None:
@@ -126,41 +208,36 @@ def main(rounds: int) -> None:
     deaths: list[threading.ExceptHookArgs] = []
     threading.excepthook = deaths.append
     first = filmed("check_watch", "punch", "drink")
-    seconds = [filmed("punch", "wave", swipe, "talk") for swipe in ("swipe_right", "swipe_left")]
-    empty = [Frame(0, view.name, ()) for view in VIEWS] * (ROUND_FRAMES // len(VIEWS))
+    second = filmed("punch", "wave", "swipe_right", "talk")
     process, start, memory = psutil.Process(), time.monotonic(), []
-    with bench() as room, (soak := Soak(room)).daemon:
+    with bench() as room, Gadgets(room.broker.port, ceiling := ZigbeeLight("ceiling")):
+        soak = Soak(room, ceiling)
+        soak.start()
         tune_the_interpreter()
-        soak.audit()
-        for number, fault in zip(range(rounds), itertools.cycle(FAULTS.values())):
-            second = seconds[number % 2]
-            with fault(soak):
-                soak.play(first)
-            soak.audit()
-            soak.play(second)
-            soak.play(empty[len(first) + len(second) :])
-            soak.audit()
-            memory.append(process.memory_info().rss / 1e6)
-            if len(memory) % 50 == 0:
-                print(f"round {len(memory)}: {memory[-1]:.1f} MB, {soak.counts}", file=sys.stderr)
-        status, counts = soak.daemon.status(), soak.counts
-    warm = memory[min(WARM_UP, rounds - 1)]
+        try:
+            for _, fault in zip(range(rounds), itertools.cycle(FAULTS)):
+                before = soak.counts.copy()
+                one_round(soak, fault, first, second)
+                memory.append(process.memory_info().rss / 1e6)
+                if wrong := {it: n for it, n in (soak.counts - before).items() if it in WRONGS}:
+                    print(f"round {len(memory)}, {fault}: {wrong}", file=sys.stderr)
+        finally:
+            soak.stop()
+    counts, warm = soak.counts, memory[min(WARM_UP, rounds - 1)]
     print_table(
         f"{soak.now / 3600:.1f} hours of three simulated cameras, with {rounds} faults "
         f"of {len(FAULTS)} kinds, in {(time.monotonic() - start) / 60:.0f} minutes",
-        ["", "target", "measured"],
+        ["", "measured"],
         [
-            ["frames", "", counts["frames"]],
-            ["share with a person in view", "", f"{(len(first) + len(second)) / len(empty):.0%}"],
-            ["punches recognised", "", f"{counts['punch']} of {2 * rounds}"],
-            ["commands carried out", "", counts["commands"]],
-            ["commands that the board reported failed", "", status["boards"]["desk"]["failed"]],
-            ["messages refused while the broker was away", "", status["broker"]["unsent"]],
-            ["commands lost", 0, counts["lost"]],
-            ["commands doubled", 0, counts["doubled"]],
-            ["faults not recovered from", 0, counts["stuck"]],
-            ["threads that died", 0, len(deaths)],
-            ["memory growth after warm-up", "5 MB", f"{memory[-1] - warm:.1f} MB"],
+            ["frames", counts["frames"]],
+            ["punches recognised", f"{counts['punch']} of {2 * rounds}"],
+            ["commands carried out", counts["commands"]],
+            ["commands reported as failed", counts["failed"]],
+            ["moves by a timer", counts["timer moves"]],
+            ["lights on when the person left", counts["left for timers"]],
+            *([text, counts[key]] for key, text in WRONGS.items()),
+            ["threads that died", len(deaths)],
+            ["memory growth after warm-up", f"{memory[-1] - warm:.1f} MB"],
         ],
     )
 

@@ -80,7 +80,8 @@ class Orders:
         if running:
             before = running.level
         elif before is None:
-            before = self._abilities[device].off_level
+            abilities = self._abilities[device]
+            before = self.devices[device].presumed if abilities.moves else abilities.off_level
         if emptied is None:
             outcome = self._send(device, action)
         else:

@@ -147,3 +147,9 @@ def test_nothing_but_a_gesture_moves_a_servo_unless_the_room_has_been_empty(scri
             room.wait(0.5, people)
             doubtful_at = doubtful_at if people == 0 else room.now
             assert room.now - doubtful_at >= CLEAR_S or set(room.told["drawer"][1:]) <= {None}
+
+
+def test_a_drawer_that_has_never_been_moved_is_undone_to_closed():
+    room = Office(OPEN | {"undo_after": 1}).set("drawer", level=None)
+    room.does("swipe_right")
+    assert room.wait(CLEAR_S + 1, people=0).told["drawer"] == [100, 0]
