@@ -24,6 +24,7 @@ from appliance.core.skeleton import Frame
 from appliance.daemon.loop import Daemon
 from appliance.daemon.tuning import tune_the_interpreter
 from appliance.devices.actions import STOP
+from appliance.recordings.file import encode
 from appliance.rules.outcomes import Cause, Decision, Verdict
 from appliance.rules.presence import CLEAR_S
 from benchmarks._audit import discrepancies
@@ -121,7 +122,7 @@ class Soak:
                     self._empty_since = min(self._empty_since, self.now)
                 if frame.camera not in self.lost:
                     t = self.now + self.clocks[frame.camera]
-                    self.daemon.rig.arrive(Frame(t, frame.camera, frame.bodies))
+                    self._send(Frame(t, frame.camera, frame.bodies))
             self.daemon.step(0)
         self.counts["frames"] += len(frames)
 
@@ -174,6 +175,13 @@ class Soak:
     def lights(self) -> dict[str, bool]:
         levels = self.room.board.levels
         return {"lamp": bool(levels[LAMP]), "fan": bool(levels[FAN]), "ceiling": self.ceiling.on}
+
+    def _send(self, frame: Frame) -> None:
+        camera = self.daemon.rig.mqtt_cameras()[frame.camera]
+        if camera.status().problem:  # only a sound message ends that
+            camera.receive(encode(frame), retained=False)
+        else:
+            self.daemon.rig.arrive(frame)
 
     def _note(self, decision: Decision) -> None:
         self._decisions.append(decision)

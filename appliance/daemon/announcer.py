@@ -27,7 +27,7 @@ class Announcer:
             self.gestures[gesture.gesture] += 1
             if link and mode == "control" and not decision.has(*_SILENCED):
                 link.gesture(gesture)
-            self._history.add(gesture, all_in_words(decision))
+        self._history.decided(decision)
 
     def settled(self, decision: Decision, link: RoomLink | None, mode: str) -> None:
         gesture, words = decision.gesture, ", ".join(all_in_words(decision))
