@@ -24,7 +24,7 @@ SCRIPTS = (
     ),
     ("read", "drink", POINT, "talk", "punch", "phone", "check_watch", "scratch_head"),
 )
-POINTED_AT: Point = (2.2, 1.4, 1.6)  # by the script, in the room's coordinates
+POINTED_AT: Point = (1.8, 1.8, 1.6)  # by the script, in the room's coordinates
 DESK_SPACING = 1.8  # m between two figures
 MAX_ASKED = 4  # moves that wait their turn
 _BLEND_SECONDS = 1.2  # out of an interrupted move, slowly enough not to look like a gesture

@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.page import serving
 
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
-OFFLINE = {
+FIREFOX = {
     "network.dns.disabled": True,
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,
@@ -41,7 +41,7 @@ def browser():
     with sync_playwright() as playwright:
         if firefox:
             yield playwright.firefox.launch(
-                channel="moz-firefox", executable_path=path, firefox_user_prefs=OFFLINE
+                channel="moz-firefox", executable_path=path, firefox_user_prefs=FIREFOX
             )
         else:
             yield playwright.chromium.launch(executable_path=path, args=QUIET.split())
@@ -51,7 +51,10 @@ def browser():
 def page(browser):
     """A tab in which any script error fails the test."""
     errors = []
-    with browser.new_context(ignore_https_errors=True, reduced_motion="reduce") as context:
+    media = {"reduced_motion": "reduce"}
+    if browser.browser_type.name == "firefox":  # it cannot emulate them; its preferences do
+        media = dict.fromkeys(("color_scheme", "contrast", "forced_colors", *media), "null")
+    with browser.new_context(ignore_https_errors=True, **media) as context:
         context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda error: errors.append(error.error.stack))
         yield context.new_page()

@@ -1,9 +1,12 @@
 import re
 import signal
 
+import pytest
 from paho.mqtt import publish, subscribe
+from playwright.sync_api import expect
 
 from tests.support.command import Command
+from tests.support.page import press
 
 WITHOUT_MOSQUITTO = """
 import shutil
@@ -29,3 +32,31 @@ def test_the_demo_runs_without_a_broker():
     with Command("demo", program=("-c", WITHOUT_MOSQUITTO)) as demo:
         demo.expect("There is no MQTT broker")
         demo.expect("lamp on")
+
+
+def test_each_desk_has_its_lamp_and_pointing_toggles_one_light_and_places_another(page):
+    def state(name):
+        return page.get_by_role("figure", name=name, exact=True).locator(".state")
+
+    with Command("demo") as demo:
+        demo.expect("Ctrl-C stops")
+        page.goto(re.search(r"http://\S+", demo.output)[0] + "#room")
+        press(page, "By hand")
+        press(page, "Right figure")
+        press(page, "Punch")
+        expect(state("Lamp2")).to_have_text("On")
+        press(page, "Point at wall light")
+        expect(state("Wall light")).to_have_text("On")
+        expect(page.get_by_text("Now: standing")).to_be_visible()
+
+        press(page, "Place Drawer")
+        press(page, "Find by pointing")
+        expect(page.get_by_text("Hold a straight arm")).to_be_visible()
+        press(page, "Point at wall light")
+        expect(page.get_by_text("That is one")).to_be_visible()
+        press(page, "Left figure")
+        press(page, "Point at wall light")
+        expect(page.get_by_label("x, m")).not_to_have_value("")
+        found = [float(page.get_by_label(it).input_value()) for it in ("x, m", "y, m", "Height, m")]
+        assert found == pytest.approx([1.8, 1.8, 1.6], abs=0.4)
+        expect(state("Wall light")).to_have_text("On")
