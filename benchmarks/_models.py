@@ -5,7 +5,7 @@ from functools import cache
 from appliance.recognition.model import Model, load_model, save_model
 from appliance.training.data import corpus
 from appliance.training.data.datasets import Take
-from appliance.training.fit.train import train_fourteen
+from appliance.training.fit.shipped import fit_shipped
 from benchmarks import CACHE, DATA
 
 
@@ -20,5 +20,5 @@ def model_without(fold: int | tuple[int, ...] = (), source: str = "") -> Model:
     path = CACHE / "-".join(["without", *map(str, folds), f"{source or 'people'}.joblib"])
     if not path.exists():
         takes = [t for t in public_takes() if corpus.fold(t) not in folds and t.source != source]
-        save_model(train_fourteen(takes), path)
+        save_model(fit_shipped(takes), path)
     return load_model(path)

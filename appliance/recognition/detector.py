@@ -9,15 +9,18 @@ DEFAULT_SENSITIVITY = 0.5
 _DEFAULT_THRESHOLD = 0.1
 _THRESHOLD_RANGE = 1.4  # from sensitivity 0 to 1
 # Margins, as how far under a gesture's threshold they are.
+_LEADS = 0.2  # keeps the lead
 _GOES_ON = 0.6  # keeps a gesture going, or is a near miss
-_ARMED = 0.8  # counts for someone who is armed for it
+ARMED = 0.8  # counts for someone who is armed for it
 # Seconds.
 _REPEAT_AFTER = 0.7  # after a gesture stops, before it counts again
 _OTHER_AFTER = 0.35  # and before another does: lowering the arm is no second gesture
 _AFTERMATH = 1.0  # and before a weaker movement is anything but the way back to rest
 _LOWERING = 0.4  # the same, after a raised hand starts to come down
 _BEST_AFTER = 0.45  # a weak movement that gets no better for this long is over
-_DROP = 0.3  # arm lengths by which a raised hand sinks before it has come down
+# Arm lengths.
+_SINKS, _DROPS = 0.1, 0.3  # a raised hand is then no longer held up, and has come down
+_OVERHEAD, _LOWERED = 0.4, -0.4
 
 
 def threshold(sensitivity: float) -> float:
@@ -45,7 +48,7 @@ class Criteria:
     """What everyone's detectors share."""
 
     thresholds: list[float]  # for each gesture
-    patience: int = 0  # windows for which rivals are heard once a threshold is passed
+    patience: list[int]  # windows for which each must keep the lead once it is over its threshold
     held: int | None = None  # the raised hand, which lasts until it comes down
 
 
@@ -57,6 +60,16 @@ class _Attempt:
     best_at: float
 
 
+@dataclass(slots=True)
+class _Lead:
+    """A gesture that has passed its threshold, while its rivals may still overtake it."""
+
+    gesture: int
+    margin: float
+    height: float  # of the higher hand, at the start
+    windows: int = 0
+
+
 class Detector:
     def __init__(self, criteria: Criteria) -> None:
         self._criteria = criteria
@@ -64,7 +77,8 @@ class Detector:
         self._current = 0
         self._last_seen = -math.inf
         self._calm_from = -math.inf
-        self._hearing: list[list[float]] = []  # the margins since a threshold was passed
+        self._aloft = False
+        self._lead: _Lead | None = None
         self._attempt: _Attempt | None = None
         self._raised: tuple[int, float] | None = None  # which hand, and the highest it has been
 
@@ -72,14 +86,18 @@ class Detector:
         """One window's margins, and its hands' heights over their shoulders."""
         thresholds, held = self._criteria.thresholds, self._criteria.held
         previous, self._previous = self._previous, row
+        self._aloft = self._aloft and min(heights) > _LOWERED
+        if self._aloft:  # however long both hands stay up, it is the same gesture
+            self._last_seen, self._calm_from = t, t + _AFTERMATH
         if held is not None and self._has_come_down(heights):
             self._raised, self._attempt = None, None
             self._calm_from = max(self._calm_from, t + _LOWERING)
             yield Detection(Verdict.RELEASED, t, held, row[held])
-        if self._attempt and not self._hearing and t - self._attempt.best_at > _BEST_AFTER:
+        lead, self._lead = self._lead, None
+        if self._attempt and not lead and t - self._attempt.best_at > _BEST_AFTER:
             yield from self._give_up(t, self._attempt)
             self._attempt = None
-        if not previous or (max(row) < min(thresholds) - _ARMED and not self._hearing):
+        if not previous or max(row) < min(thresholds) - ARMED:
             return
         # Two windows in a row must agree, so that no single frame decides.
         steady = [(now + before) / 2 for now, before in zip(row, previous, strict=True)]
@@ -87,11 +105,15 @@ class Detector:
             return
         margin = max(steady)
         best = steady.index(margin)
-        if self._hearing or (margin >= thresholds[best] and not (self._raised and best == held)):
-            self._hearing.append(steady)
-            if len(self._hearing) > self._criteria.patience:
-                yield from self._decide(t, heights)
-        elif margin >= thresholds[best] - _ARMED and t >= self._calm_from:
+        if best == held and (self._raised or t < self._calm_from):
+            return
+        if lead and lead.gesture == best and margin >= thresholds[best] - _LEADS:
+            self._lead = _Lead(best, max(margin, lead.margin), lead.height, lead.windows + 1)
+        elif margin >= thresholds[best]:
+            self._lead = _Lead(best, margin, max(heights))
+        if self._lead and self._lead.windows >= self._criteria.patience[best]:
+            yield from self._fire(t, self._lead, heights)
+        elif margin >= thresholds[best] - ARMED and t >= self._calm_from:
             self._note(t, steady)
 
     def _has_come_down(self, heights: Sequence[float]) -> bool:
@@ -99,7 +121,7 @@ class Detector:
             return False
         hand, highest = self._raised
         self._raised = hand, max(highest, heights[hand])
-        return heights[hand] < highest - _DROP
+        return heights[hand] < highest - _DROPS
 
     def _goes_on(self, t: float, steady: list[float]) -> bool:
         """Whether this window still belongs to the gesture that fired last."""
@@ -110,24 +132,18 @@ class Detector:
             return True
         return since < _OTHER_AFTER
 
-    def _decide(self, t: float, heights: Sequence[float]) -> Iterator[Detection]:
-        heard, self._hearing = list(zip(*self._hearing, strict=True)), []
-        winner = max(range(len(heard)), key=lambda gesture: sum(heard[gesture]))
-        margin = max(heard[winner])
-        if margin < self._criteria.thresholds[winner]:
-            return
-        if winner != self._criteria.held:
-            self._current, self._last_seen, self._calm_from = winner, t, t + _AFTERMATH
-        elif self._raised:
-            return
-        else:
+    def _fire(self, t: float, lead: _Lead, heights: Sequence[float]) -> Iterator[Detection]:
+        self._lead = self._attempt = None
+        if lead.gesture != self._criteria.held:
+            self._current, self._last_seen, self._calm_from = lead.gesture, t, t + _AFTERMATH
+            self._aloft = min(heights) > _OVERHEAD
+        elif max(heights) > lead.height - _SINKS:
             self._raised = heights.index(max(heights)), max(heights)
-        self._attempt = None
-        yield Detection(Verdict.FIRED, t, winner, margin)
+        else:
+            return
+        yield Detection(Verdict.FIRED, t, lead.gesture, lead.margin)
 
     def _note(self, t: float, steady: list[float]) -> None:
-        if self._raised and steady.index(max(steady)) == self._criteria.held:
-            return
         if self._attempt is None:
             self._attempt = _Attempt(steady, t)
         elif max(steady) > max(self._attempt.peaks):
@@ -140,6 +156,6 @@ class Detector:
         if peaks[ranked[0]] >= thresholds[ranked[0]] - _GOES_ON:
             yield Detection(Verdict.MISSED, attempt.best_at, ranked[0], peaks[ranked[0]])
         for place, gesture in enumerate(ranked):
-            if peaks[gesture] >= thresholds[gesture] - _ARMED and gesture != self._criteria.held:
+            if peaks[gesture] >= thresholds[gesture] - ARMED and gesture != self._criteria.held:
                 rivals = tuple(ranked[:place])
                 yield Detection(Verdict.CANDIDATE, t, gesture, peaks[gesture], rivals)

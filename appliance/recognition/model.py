@@ -62,7 +62,8 @@ class Model:
     taught: Mapping[str, Taught] = field(default_factory=dict)
     vetoes: tuple[Veto, ...] = ()
     namer: Callable[[Track], str] | None = None  # the clip classifier, once it is restored
-    patience: int = 0  # windows for which rivals are heard before a gesture fires
+    # Windows for which a gesture must stay ahead of its rivals before it fires, if any.
+    patience: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def needs_namer(self) -> bool:
@@ -103,6 +104,7 @@ class Model:
                 self.clusters,
                 gestures=tuple("" if of == name else of for of in self.clusters.gestures),
             ),
+            patience={gesture: it for gesture, it in self.patience.items() if gesture != name},
             taught={gesture: it for gesture, it in self.taught.items() if gesture != name},
             vetoes=tuple(v for v in self.vetoes if name not in (v.gesture, v.taught_with)),
         )
@@ -122,7 +124,7 @@ def save_model(model: Model, path: Path) -> None:
             "feature_map": [[layer.weights, layer.bias] for layer in model.feature_map.layers],
             "svm": [model.svm.weights, model.svm.bias],
             "calibration": list(model.calibration),
-            "patience": model.patience,
+            "patience": dict(model.patience),
             "centres": model.clusters.centres.astype(np.float16),
             "centre_gestures": list(model.clusters.gestures),
             "clip_classifier": dict(model.clip_classifier),
@@ -177,7 +179,7 @@ def _checked(stored: dict[str, Any]) -> Model:
             for name, (svm, example) in stored["taught"].items()
         },
         tuple(Veto(gesture, by, radial(*svm)) for gesture, by, svm in stored["vetoes"]),
-        patience=stored.get("patience", 0),
+        patience=stored.get("patience", {}),
     )
     if not (
         layers
@@ -186,7 +188,7 @@ def _checked(stored: dict[str, Any]) -> Model:
         and all(re.fullmatch(NAME_PATTERN, name) for name in model.gestures)
         and all(veto.gesture in model.gestures for veto in model.vetoes)
         and model.method in METHODS
-        and model.patience in range(WINDOW)
+        and all(windows in range(WINDOW) for windows in model.patience.values())
         and all(isinstance(array, np.ndarray) for array in model.clip_classifier.values())
     ):
         raise ValueError("inconsistent")

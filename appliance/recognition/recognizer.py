@@ -30,7 +30,7 @@ Recognized = Gesture | Candidate | Release
 _NO_SENSITIVITIES: Mapping[str, float] = MappingProxyType({})
 _FORGET_AFTER = 5.0  # seconds unseen
 _RECENT = 20  # samples, within which something must have moved
-_LEAST_MOVEMENT = 0.1  # limb lengths; a small wave spans twice that
+_LEAST_MOVEMENT = 0.07  # limb lengths; a wave from the wrist spans a little more
 NO_MOVEMENT = -3.0  # the margin of every gesture for someone who keeps still
 _HIDDEN_NOTE_EVERY = 3.0  # seconds
 
@@ -171,7 +171,8 @@ def gestures_in(events: Iterable[Recognized]) -> list[Gesture]:
 def criteria_for(model: Model, sensitivity: float = DEFAULT_SENSITIVITY) -> Criteria:
     names = model.gestures
     held = names.index(RAISE_HAND) if RAISE_HAND in names else None
-    return Criteria([threshold(sensitivity)] * len(names), model.patience, held)
+    patience = [model.patience.get(name, 0) for name in names]
+    return Criteria([threshold(sensitivity)] * len(names), patience, held)
 
 
 def sensitivity_against(model: Model, confidence: float) -> float | None:

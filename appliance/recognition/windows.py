@@ -7,9 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from appliance.core.skeleton import JOINT_COUNT, Floats, Track
+from appliance.core.skeleton import JOINT_COUNT, Floats, Joint, Track
 from appliance.recognition.features import RATE, WINDOW
-from appliance.recognition.limbs import PART_COUNT, PLACE, VECTOR_COUNT, raw_vectors, seen_parts
+from appliance.recognition.limbs import (
+    PART_COUNT,
+    PLACE,
+    SHOULDERS,
+    VECTOR_COUNT,
+    raw_vectors,
+    seen_parts,
+)
+from appliance.recognition.sides import Sides
 
 _LONGEST_GAP = 0.45  # seconds; what came before a longer one is another movement
 _LONGEST_STEP = 0.55  # metres between samples; more is the tracker jumping to something else
@@ -18,6 +26,7 @@ _EARLY = 0.005  # a frame this little before a tick serves it, so that rounding 
 _BLOCK = 192  # windows handed out at once: few enough to stay in the processor's cache
 _VALUES = VECTOR_COUNT * 3
 _PLACE = slice(PLACE * 3, PLACE * 3 + 3)
+_SHOULDERS = slice(SHOULDERS * 3, SHOULDERS * 3 + 3)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +48,7 @@ class WindowBuffer:
         self.latest = -math.inf
         self._origin = 0.0
         self._tick = 0
+        self._sides = Sides(), Sides()  # of the arms, and of the legs
 
     def push(self, track: Track) -> Iterator[Windows]:
         joints = track.joints if track.state.all() else self._held(track)
@@ -49,6 +59,8 @@ class WindowBuffer:
         samples[1:, _VALUES:] = seen_parts(track.state)
         self._sample = samples[-1]
         places = samples[:, _PLACE].tolist()
+        hips = joints[:, Joint.HIP_RIGHT] - joints[:, Joint.HIP_LEFT]
+        across = samples[1:, _SHOULDERS].tolist(), hips.tolist()
         ticks: list[tuple[int, float, float]] = []  # the row that ends it, how far short of it, t
         for row, t in enumerate(track.t.tolist(), 1):
             gap = t - self.latest
@@ -60,6 +72,16 @@ class WindowBuffer:
                 ticks = []
                 self._ring[:, :WINDOW] = samples[row, :, None]
                 self._filled, self._origin, self._tick = 0, t, 1
+                for sides in self._sides:
+                    sides.restart(t)
+            for pair, sides in enumerate(self._sides):
+                if sides.overturns(t, across[pair][row - 1]):
+                    yield from self._write(samples, ticks)
+                    ticks = []
+                    _exchange(self._ring, pair)
+                    _exchange(samples[row - 1], pair)
+                elif sides.exchanged:
+                    _exchange(samples[row], pair)
             while (short := t - self._origin - self._tick / RATE) > -_EARLY:
                 ticks.append((row, short / gap if short > 0 else 0, t))
                 self._tick += 1
@@ -92,3 +114,12 @@ class WindowBuffer:
         if len(windows := self._windows[first + unsettled : self._filled]):
             raw = windows[:, :_VALUES].reshape(-1, VECTOR_COUNT, 3, WINDOW)
             yield Windows(list(times[unsettled:]), raw, windows[:, _VALUES:])
+
+
+def _exchange(samples: Floats, pair: int) -> None:
+    """Left for right, of the arms (0) or the legs (1). Values run along the first axis."""
+    for start, size in (12 * pair, 6), (_VALUES + 2 * pair, 1):
+        both = samples[start : start + 2 * size]
+        both[:] = np.roll(both, size, axis=0)
+    if pair == 0:
+        samples[_SHOULDERS] *= -1

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.signal import lfilter
 
+from appliance.core.geometry import body_frame
 from appliance.core.skeleton import (
     INFERRED,
     JOINT_COUNT,
@@ -23,7 +24,6 @@ from appliance.core.skeleton import (
     resampled,
     unit,
 )
-from appliance.fusion.basis import body_frame
 from appliance.fusion.geometry import Pose
 
 # For the trunk, the left and right arm, and the left and right leg. Errors are m along each axis.

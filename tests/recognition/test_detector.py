@@ -10,11 +10,11 @@ def detections(*columns, thresholds=None, patience=0, held=None, heights=()):
     length = max(map(len, columns)) + 20
     rows = np.array([[*column, *[LOW] * (length - len(column))] for column in columns]).T.tolist()
     heights = [*heights, *[-1] * (length - len(heights))]
-    detector = Detector(Criteria(thresholds or [0] * len(columns), patience, held))
+    detector = Detector(Criteria(thresholds or [0] * len(columns), [patience] * len(columns), held))
     return [
         (round(found.t * 15), found.verdict.name, found.gesture, *found.rivals)
         for window, row in enumerate(rows)
-        for found in detector.step(window / 15, row, [-1, heights[window]])
+        for found in detector.step(window / 15, row, [heights[window]] * 2)
     ]
 
 
@@ -34,7 +34,7 @@ def test_a_candidate_names_the_gestures_that_fit_better():
 
 def test_a_rival_that_overtakes_in_time_is_the_only_event():
     swipe, circle = [0.1, 0.1, -0.2, -1], [-1, -0.2, 0.8, 1, 1]
-    assert detections(swipe, circle, patience=2) == [(3, "FIRED", 1)]
+    assert detections(swipe, circle, patience=2) == [(4, "FIRED", 1)]
 
 
 def test_the_way_back_from_a_gesture_is_no_near_miss_and_no_candidate():
@@ -55,3 +55,8 @@ def test_a_raised_hand_fires_once_and_is_released_and_its_lowering_is_no_candida
 def test_a_gesture_may_follow_at_once_from_a_raised_hand():
     found = detections([1] * 4, [LOW] * 4 + [1] * 4, held=0, heights=[UP] * 10)
     assert found == [(1, "FIRED", 0), (5, "FIRED", 1), (10, "RELEASED", 0)]
+
+
+def test_hands_that_stay_overhead_make_no_second_gesture_until_they_have_come_down():
+    first, second = [1] * 4, [LOW] * 30 + [1] * 4 + [LOW] * 20 + [1] * 4
+    assert detections(first, second, heights=[UP] * 32) == [(1, "FIRED", 0), (55, "FIRED", 1)]

@@ -29,11 +29,10 @@ def leaves(value):
 def test_the_shipped_model_is_small_and_plain():
     stored = joblib.load(SHIPPED_MODEL)
     assert SHIPPED_MODEL.stat().st_size < 5_000_000
-    assert (stored["version"], len(stored["trained"]), stored["taught"]) == (1, 14, {})
+    assert (stored["version"], len(stored["trained"]), stored["taught"]) == (1, 15, {})
     assert {type(leaf) for leaf in leaves(stored)} <= {str, int, float, np.ndarray}
 
 
-@pytest.mark.xfail(strict=True, reason="the shipped model stores no patience yet")
 def test_a_saved_model_loads_the_same(shipped, tmp_path):
     save_model(shipped, tmp_path / "copy.joblib")
     pairs = zip(

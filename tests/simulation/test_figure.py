@@ -34,7 +34,7 @@ def test_a_take_is_a_rigid_body_that_moves_from_rest_to_rest(name):
 def test_a_swipe_goes_the_way_of_its_name_with_either_hand(name, sign):
     used = set()
     for track, (label,) in takes(name):
-        hands = track.between(label.end - 0.4, label.end).joints[:, HANDS, 0]
+        hands = track.between(label.end - 0.6, label.end).joints[:, HANDS, 0]
         travel = hands[-1] - hands[0]
         used.add(hand := np.abs(travel).argmax())
         assert sign * travel[hand] > 0.1

@@ -47,10 +47,10 @@ def test_everyday_time_is_what_no_label_reaches():
     assert spans_between(labels, 0, 10) == [(0, 2), (5.5, 8)]
 
 
-def test_nobody_is_in_two_folds_and_everyday_movement_is_three_hours(data):
+def test_nobody_is_in_two_folds_and_everyday_movement_is_over_four_hours(data):
     takes = [take for source in corpus.SOURCES for take in corpus.load_corpus(data, source)]
     people = {(take.source, take.subject) for take in takes}
     assert len({(t.source, t.subject, corpus.fold(t)) for t in takes}) == len(people)
     assert {label.label for take in takes for label in take.labels} > set(corpus.GESTURES)
     seconds = sum(it.end - it.start for t in takes for it in t.labels if corpus.is_everyday(t, it))
-    assert seconds / 3600 == pytest.approx(3, abs=0.2)
+    assert seconds / 3600 == pytest.approx(4.4, abs=0.05)

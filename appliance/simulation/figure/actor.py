@@ -38,6 +38,12 @@ def arm(
     return (out, up, forward, reach, *(part / length for part in elbow), wrist)
 
 
+def aimed(outward: float, rise: float, reach: float, flare: float = 0.4) -> Arm:
+    """A hand by its bearing from straight ahead and its rise above level, in radians."""
+    level = reach * math.cos(rise)
+    return arm(level * math.sin(outward), reach * math.sin(rise), level * math.cos(outward), flare)
+
+
 HANGING = arm(0.06, -0.555, 0.08)
 ON_HIP = arm(0.03, -0.36, 0.05, flare=3)
 FOLDED = arm(-0.27, -0.2, 0.16, flare=0.6)
@@ -67,7 +73,7 @@ class Actor:
         self.stroke_end = 0.0
         self.left_handed = self.chance(0.4)
         self.fluent = self.chance(0.5)  # runs lead-in, stroke and return together
-        self._pace = self.pick(1, 0.8, 1.3)
+        self._pace = self.pick(1, 0.78, 1.35)
         self._flow = self.pick(0.3, 0.15, 0.45)
         self._steps: list[tuple[float, float]] = []
         self._keyframes = [np.zeros(CHANNEL_COUNT)]

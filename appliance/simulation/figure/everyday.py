@@ -14,6 +14,7 @@ from appliance.simulation.figure.actor import (
     Arm,
     arm,
 )
+from appliance.simulation.figure.gestures import point
 
 _MOUTH = arm(-0.13, 0.15, 0.15)
 _EYES = arm(-0.11, 0.27, 0.13)
@@ -21,6 +22,8 @@ _EAR = arm(-0.05, 0.22, 0.06, elbow=(0.5, -1, 0.8))
 _CROWN = arm(-0.09, 0.37, 0.0, elbow=(1, 0, 0.4))
 _BEFORE_CHEST = arm(-0.11, -0.12, 0.29)
 _FAR_SHOULDER = arm(-0.3, 0.0, 0.12, elbow=(0, -1, 0.8))
+_OVER_SHOULDER = arm(-0.3, 0.1, 0.04, elbow=(0, -0.6, 1))
+_FAR_ARM = arm(-0.36, -0.13, 0.12, elbow=(0, -1, 0.8))
 
 
 def _somewhere(a: Actor) -> Arm:
@@ -47,6 +50,7 @@ def _phone(a: Actor) -> None:
     if not a.chance(0.3):
         a.reach(right=a.near(_EAR), nod=0, tilt=0.06)
         a.fidget(2, a.pick(0.02, 0, 0.15), 0.6, left=a.choose(HANGING, HOLDING))
+        a.move(a.between(0.45, 0.9), right=a.choose(_somewhere(a), a.near(_BEFORE_CHEST, 0.08)))
 
 
 def _drink(a: Actor) -> None:
@@ -80,8 +84,12 @@ def _touch(*places: Arm, rub: float, both: float = 0.0) -> Callable[[Actor], Non
     def play(a: Actor) -> None:
         place = a.near(a.choose(*places))
         arms = dict.fromkeys(("right", "left") if a.chance(both) else ("right",), place)
+        if a.chance(0.25):  # from a hand that was busy elsewhere
+            a.reach(right=_somewhere(a))
         a.reach(**arms)
         a.fidget(a.pick(1.2, 0.2, 2), rub, a.between(0.14, 0.4), **arms)
+        if a.chance(0.25):
+            a.reach(right=_somewhere(a))
 
     return play
 
@@ -121,10 +129,10 @@ def _shrug(a: Actor) -> None:
 
 
 def _point(a: Actor) -> None:
-    bearing, reach = a.pick(0.5, -0.5, 1.4), a.between(0.45, 0.56)
-    aim = arm(reach * math.sin(bearing), a.between(-0.2, 0.2), reach * math.cos(bearing))
-    a.move(a.between(0.7, 1.2), right=aim, twist=-0.2 * bearing)
-    a.fidget(1.2, 0.025, 0.5, right=aim)
+    bearing, rise = a.pick(0.5, -0.7, 1.7), a.pick(0.1, -0.6, 0.7)
+    point(a, bearing, rise, a.between(0.5, 2))
+    if a.chance(0.3):
+        a.move(a.between(0.35, 0.7), right=a.near(HOLDING, 0.1))
 
 
 def _reach_shelf(a: Actor) -> None:
@@ -196,9 +204,9 @@ def _check_watch(a: Actor) -> None:
 
 
 def _rub_hands(a: Actor) -> None:
-    hands = a.near(arm(-0.14, -0.24, 0.25))
-    a.reach(right=hands, left=hands)
-    a.fidget(2, 0.025, 0.25, right=hands, left=hands)
+    hands = a.near(arm(-0.14, -0.2, 0.28), 0.07)
+    a.move(a.between(0.35, 0.9), right=hands, left=hands)
+    a.fidget(2, a.between(0, 0.025), 0.25, right=hands, left=hands)
 
 
 def _wander(a: Actor) -> None:
@@ -208,6 +216,8 @@ def _wander(a: Actor) -> None:
             anywhere = arm(a.between(-0.25, 0.4), a.between(-0.5, 0.2), a.between(0.15, 0.45))
             pose = a.choose(a.near(a.choose(_MOUTH, *known), 0.05), anywhere)
             seconds = 0.4 + math.dist(pose[:3], a.now(side)[:3]) * a.between(0.7, 1.5)
+            if pose is not anywhere or max(pose[1], a.now(side)[1]) < -0.3:
+                seconds *= a.between(0.6, 1)  # about the body or low down, haste means nothing
             a.move(seconds, **{side: pose}, lean=a.between(-0.1, 0.2), twist=a.between(-0.2, 0.2))
         a.wait(a.between(0.1, 0.8))
 
@@ -221,7 +231,8 @@ ARM_ACTIVITIES: dict[str, Callable[[Actor], None]] = {
     "read": _read,
     "scratch_head": _touch(_CROWN, NAPE, _EAR, rub=0.025),
     "touch_face": _touch(_MOUTH, _EYES, rub=0.015, both=0.25),
-    "scratch_shoulder": _touch(_FAR_SHOULDER, FOLDED, rub=0.035),
+    "scratch_shoulder": _touch(_FAR_SHOULDER, _OVER_SHOULDER, _FAR_ARM, FOLDED, rub=0.035),
+    "brush_teeth": _touch(_MOUTH, arm(-0.04, 0.15, 0.18, flare=2), rub=0.03),
     "smooth_hair": _smooth_hair,
     "fold_arms": _settle(FOLDED, lean=-0.05),
     "hands_on_hips": _settle(ON_HIP, arm(-0.1, -0.42, -0.15, flare=2)),

@@ -73,6 +73,25 @@ def _shift_weight(a: Actor) -> None:
         a.wait(a.between(0.3, 1.2))
 
 
+def _step_about(a: Actor) -> None:
+    """A stride to the side, ahead or back, without turning, and the other foot follows."""
+    for _ in range(a.count(2, 1, 3)):
+        one, other = a.choose(("right", "left"), ("left", "right"))
+        stride, seconds = a.between(0.25, 0.9), a.between(0.18, 0.4)
+        way = a.choose(a.between(1.3, 1.8), a.between(0, math.pi))
+        out, ahead = stride * math.sin(way), stride * math.cos(way)
+        (x, y), lag = a.now("place"), a.between(0.5, 1)
+        for first, second, lifted in ((0.65, 0, one), (1, 0, ""), (1, 0.5, other), (1, 1, "")):
+            body, lift = (lag * first**3 + second * (2 - lag)) / 2, a.between(0.04, 0.13)
+            feet = {
+                f"{side}_foot": (sign * part * out, lift * (side == lifted), part * ahead)
+                for side, sign, part in ((one, 1, first - body), (other, -1, second - body))
+            }
+            place = (x + body * out * (1 if one == "right" else -1), y + body * ahead)
+            a.follow(seconds, [{**feet, "place": place, "drop": 0.1 * stride * (first - second)}])
+        a.wait(a.between(0.1, 1))
+
+
 def _crouch(a: Actor) -> None:
     low = arm(a.between(-0.05, 0.15), -0.5, 0.22)
     a.move(a.between(0.8, 1.3), drop=a.between(0.3, 0.5), lean=a.between(0.25, 0.55), right=low)
@@ -120,12 +139,20 @@ def _stretch_legs(a: Actor) -> None:
     a.wait(a.between(1, 2))
 
 
+def _put_feet_up(a: Actor) -> None:
+    for foot in ("right_foot", "left_foot"):
+        up = (a.between(-0.15, 0.2), a.between(0.3, 0.65), a.between(0.6, 0.8))
+        a.move(a.between(0.4, 0.9), lean=a.between(-0.8, -0.3), **{foot: up})
+    a.wait(a.between(1, 2))
+
+
 STANDING_ACTIVITIES: dict[str, Callable[[Actor], None]] = {
     "walk": _walk,
     "carry": _carry,
     "turn_round": _turn_round,
     "open_door": _open_door,
     "shift_weight": _shift_weight,
+    "step_about": _step_about,
     "crouch": _crouch,
     "lift_foot": _lift_foot,
     "sit_down": _change_seat,
@@ -135,4 +162,5 @@ SEATED_ACTIVITIES: dict[str, Callable[[Actor], None]] = {
     "swivel": _swivel,
     "cross_legs": _cross_legs,
     "stretch_legs": _stretch_legs,
+    "put_feet_up": _put_feet_up,
 }

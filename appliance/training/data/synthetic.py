@@ -4,21 +4,26 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from appliance.core.names import POINT, RAISE_HAND
 from appliance.simulation.figure import EVERYDAY, perform
 from appliance.training.data.datasets import Take
+from appliance.training.data.progress import Progress, quietly
 
 SOURCE = "figure"
-_SEATED_SHARE = 0.3
+_SEATED_SHARE = 0.25
+_FROM_RAISED_HAND_SHARE = 0.15  # of gestures
 
 
 def performed(names: Iterable[str], each: int, rng: np.random.Generator) -> list[Take]:
-    return [
-        Take(name, *perform(name, rng, seated=rng.random() < _SEATED_SHARE), source=SOURCE)
-        for name in names
-        for _ in range(each)
-    ]
+    def take(name: str) -> Take:
+        seated, raised = rng.random(2) < (_SEATED_SHARE, _FROM_RAISED_HAND_SHARE)
+        raised &= name not in (*EVERYDAY, RAISE_HAND)
+        return Take(name, *perform(name, rng, bool(seated), bool(raised)), source=SOURCE)
+
+    return [take(name) for name in names for _ in range(each)]
 
 
-def office_life(each: int, rng: np.random.Generator) -> list[Take]:
-    # Aimless reaches come nearest to gestures, and no two are alike.
-    return performed([*EVERYDAY, *["wander"] * 9], each, rng)
+def office_life(each: int, rng: np.random.Generator, progress: Progress = quietly) -> list[Take]:
+    # Aimless reaches come nearest to gestures, and no two are alike. Pointing must fire nothing.
+    names = [*EVERYDAY, *["wander"] * 9, *[POINT] * 5, *["step_about"] * 2]
+    return performed(progress(names, "Making office life"), each, rng)

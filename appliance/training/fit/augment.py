@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from appliance.core.skeleton import Flags, Floats
+from appliance.core.skeleton import Flags, Floats, Ints
 from appliance.recognition.features import WINDOW
 from appliance.recognition.limbs import (
     HEAD,
@@ -22,6 +22,11 @@ from appliance.recognition.limbs import (
 )
 
 _AGE = np.arange(WINDOW, dtype=np.float32)[::-1]
+_JITTERY_SHARE, _MOST_JITTER = 0.45, 0.04  # limb lengths: a little over 2 cm
+# Radians about x, y and z. Trackers disagree most on how deep the hips lie, which is a lean.
+_ASKEW = np.array([0.15, 0.13, 0.07], np.float32)
+_LOOSENESS = np.array([1] * 8 + [0.4, 1, 0.7, 0.3], np.float32)[:, None, None]
+_TORSO_JITTER = np.array([1.2, 2.4, 3, 0.7], np.float32)[:, None, None]  # short vectors feel more
 
 
 def lags(count: int, rng: np.random.Generator) -> Floats:
@@ -39,8 +44,10 @@ def as_jumps(limbs: Floats, rng: np.random.Generator) -> Floats:
     count = len(limbs)
     furthest = lengths(limbs[:, :8] - limbs[:, :8, :, :1]).sum(axis=1).argmax(axis=1)
     peak = np.take_along_axis(limbs, furthest[:, None, None, None], axis=-1)
-    since = rng.uniform(0, 14, (count, 1)) - _AGE
-    there = (since >= 0) & (since < np.exp(rng.uniform(0, 3.5, (count, 1))))
+    # One of the two jumps, there or back, is recent.
+    recent, stay = rng.uniform(0, 14, (count, 1)), np.exp(rng.uniform(0, 3.8, (count, 1)))
+    since = recent + stay * (rng.random((count, 1)) < 0.35) - _AGE
+    there = (since >= 0) & (since < stay)
     return np.where(there[:, None, None], peak, limbs[..., :1])
 
 
@@ -69,7 +76,16 @@ def borrow_limbs(limbs: Floats, donors: Floats, idle: Flags, rng: np.random.Gene
         chosen, vectors = idle[:, arm] & (rng.random(count) < 0.5), slice(2 * arm, 2 * arm + 2)
         lent = donors[chosen, vectors]
         pose = lent.mean(axis=-1, keepdims=True)
-        limbs[chosen, vectors] = pose + 0.4 * (lent - pose)
+        limbs[chosen, vectors] = pose + rng.uniform(0.1, 0.8, (len(lent), 1, 1, 1)) * (lent - pose)
+
+
+def garble(limbs: Floats, rows: Ints, rng: np.random.Generator) -> None:
+    """A tracker that has lost its hold, as under a coat or from behind: limbs fly anywhere."""
+    count = len(rows)
+    drift, flutter = _noise(rng.choice([1.2, 2.5]), 0.3, count, rng), _noise(0.5, 0.12, count, rng)
+    lost = (rng.random((count, 6)) < 0.55).repeat(2, axis=1)[..., None, None]
+    since = np.clip(rng.uniform(6, 2 * WINDOW, (count, 1, 1, 1)) - _AGE, 0, 1)
+    limbs[rows] += lost * since * (drift + flutter) * _LOOSENESS
 
 
 def restyled(limbs: Floats, idle: Flags, is_gesture: Flags, rng: np.random.Generator) -> Floats:
@@ -86,7 +102,7 @@ def restyled(limbs: Floats, idle: Flags, is_gesture: Flags, rng: np.random.Gener
     stretch = before / (lengths(moved) + 0.02) * (1.04 + _normal(rng, 0.04, count, 8, 1))
     limbs[:, :8] = moved * stretch[:, :, None]
     # The whole body leans and turns against its basis, and each part against the body.
-    turns = _normal(rng, 0.08, count, 1, 3) + _normal(rng, 0.06, count, 8, 3)
+    turns = _normal(rng, 1, count, 1, 3) * _ASKEW + _normal(rng, 0.07, count, 8, 3)
     matrices = Rotation.from_rotvec(turns.reshape(-1, 3)).as_matrix().astype(np.float32)
     limbs = matrices.reshape(count, 8, 3, 3)[:, [0, 0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 7]] @ limbs
     limbs[:, HEAD] += _normal(rng, 0.15, count, 3, 1)
@@ -99,7 +115,16 @@ def _add_tracker_errors(limbs: Floats, is_gesture: Flags, rng: np.random.Generat
     count = len(limbs)
     slow = rng.random(count) < 0.2  # smoothed, or from a slow camera
     limbs[slow, ..., 1:] = 0.65 * limbs[slow, ..., 1:] + 0.35 * limbs[slow, ..., :-1]
-    limbs += _noise(0.5, 0.018, count, rng)
+    _stick(limbs, rng)
+    limbs += _noise(0.5, 0.014, count, rng)
+    # Each joint's own jitter, which pulls the bones on its two sides opposite ways.
+    rows = np.flatnonzero(rng.random(count) < _JITTERY_SHARE)
+    jitter = _noise(0.2, _MOST_JITTER, len(rows), rng)
+    roots, middles, ends = jitter[:, :4], jitter[:, 4:8], jitter[:, 8:]
+    roots *= rng.random((len(rows), 1, 1, 1), np.float32)
+    limbs[rows, UPPER] += middles - roots
+    limbs[rows, LOWER] += 0.8 * ends - middles
+    limbs[rows, TRUNK:] += roots * _TORSO_JITTER
     # A hand or foot that jumps away: briefly within a gesture, for any time outside one.
     rows = np.flatnonzero(rng.random(count) < np.where(is_gesture, 0.15, 0.3))
     longest = np.where(is_gesture[rows], 3, 14)
@@ -109,6 +134,16 @@ def _add_tracker_errors(limbs: Floats, is_gesture: Flags, rng: np.random.Generat
     limb = rng.integers(4, size=len(rows))
     limbs[:, LOWER][rows, limb] += jump
     limbs[:, UPPER][rows, limb] += jump * rng.random((len(rows), 1, 1), np.float32)
+
+
+def _stick(limbs: Floats, rng: np.random.Generator) -> None:
+    """A limb that the tracker leaves where it was for a few samples, and then catches up with."""
+    rows = np.flatnonzero(rng.random(len(limbs)) < 0.15)
+    start, samples = rng.integers(10, WINDOW - 4, (len(rows), 1)), np.arange(WINDOW)
+    stuck = (samples > start) & (samples <= start + rng.integers(1, 4, (len(rows), 1)))
+    limb = np.arange(8) // 2 == rng.integers(4, size=(len(rows), 1))
+    held = np.take_along_axis(limbs[rows, :8], start[:, :, None, None], axis=-1)
+    limbs[rows, :8] = np.where(limb[..., None, None] & stuck[:, None, None], held, limbs[rows, :8])
 
 
 def _hidden(idle: Flags, rng: np.random.Generator) -> Flags:

@@ -12,13 +12,20 @@ from appliance.core.skeleton import Flags, Floats, Ints, Track, resampled
 from appliance.recognition import features
 from appliance.recognition.limbs import hidden_parts, on_body, other_handed, raw_vectors, seen_parts
 from appliance.training.data.datasets import Take
+from appliance.training.data.progress import Progress, quietly
 from appliance.training.fit import augment
 from appliance.training.fit.moments import RATE, moment
 
 NOTHING = ""  # the kind of a window in which no labelled movement has just been made
 _TOO_CLOSE_BEFORE, _TOO_CLOSE_AFTER = 0.25, 0.6  # seconds around a moment that are neither
-_GESTURE_SHARE, _OTHER_KINDS_SHARE = 0.36, 0.2  # of the windows drawn
+# Of the windows drawn: gestures, their lead-ins and aftermaths, near misses, and everyday movement.
+_SHARES = 0.34, 0.16, 0.12, 0.38
+# What firing on each costs beside a miss: in the office it is far worse than at a near miss.
+_COSTS = np.array([2, 2, 0.6, 10], np.float32)
+_GESTURE, _PHASE, _NEAR_MISS, _EVERYDAY = range(4)
+_DWELLING, _MOST_DWELT = 1.5, 20  # the gain in weight from one mistake, and from all
 _JUMP_SHARE = 0.05  # of the gestures drawn, which are turned into tracker jumps
+_GARBLED_SHARE = 0.1  # of everyday movement
 _PHASES = ("before", "after")
 _DOUBLED_SHARE = 0.1  # of one-handed gestures, which are done with both arms and count as none
 _CHUNK = 256  # windows that stay in the processor's cache together
@@ -30,7 +37,7 @@ class Batch:
     features: Floats
     kinds: Ints
     excused: Flags  # (windows, gestures): naming it so would be neither right nor wrong
-    everyday: Flags  # from a take in which nobody means to gesture
+    costs: Floats  # of naming it wrongly
     rows: Ints
 
 
@@ -43,7 +50,7 @@ class LabelFacts:
     one_handed: Collection[str] = ()  # with both arms at once, these are something else
 
 
-NO_LORE = LabelFacts()
+NO_FACTS = LabelFacts()
 
 
 class Examples:
@@ -58,28 +65,37 @@ class Examples:
         takes: Sequence[Take],
         gestures: Sequence[str],
         mirrored_share: float,
-        facts: LabelFacts = NO_LORE,
+        facts: LabelFacts = NO_FACTS,
+        progress: Progress = quietly,
     ) -> None:
         others = {label.label for take in takes for label in take.labels} - set(gestures)
         self.gestures = list(gestures)
         phases = [f"{phase} {name}" for phase in _PHASES for name in gestures]
         self.kinds = [*gestures, *sorted(others), *phases, NOTHING]
         self._lookalikes = facts.lookalikes
-        self._one_handed = [gestures.index(name) for name in facts.one_handed]
+        self._one_handed = [i for i, name in enumerate(gestures) if name in facts.one_handed]
         self._mirrored_share = mirrored_share
         self._mirror = np.array([self._mirror_kind(kind) for kind in self.kinds])
-        parts = list(zip(*map(self._tabulate, takes), strict=True))
+        parts = list(zip(*map(self._tabulate, progress(takes, "Finding the moments")), strict=True))
         sizes = [len(part) for part in parts[0]]
         self._raw, self._seen, self._kind, self._excused, self._idle, self._unrest = map(
             np.concatenate, parts
         )
         self._first = np.repeat(np.cumsum([0, *sizes[:-1]]), sizes)
         meant = {*gestures, *facts.near_misses}
-        self._everyday = np.repeat(
-            [all(label.label not in meant for label in take.labels) for take in takes], sizes
+        everyday = [all(label.label not in meant for label in take.labels) for take in takes]
+        self._group = np.select(
+            [
+                self._kind < len(gestures),
+                np.repeat(everyday, sizes),
+                np.isin(self.kinds, phases)[self._kind],
+            ],
+            [_GESTURE, _EVERYDAY, _PHASE],
+            _NEAR_MISS,
         )
         sources = np.unique([take.source for take in takes], return_inverse=True)[1]
         self._weight = self._balanced(np.repeat(sources, sizes))
+        self._start = self._weight
         self._calm = np.flatnonzero(~self._excused.any(axis=1) & (self._kind >= len(gestures)))
 
     def draw(
@@ -104,20 +120,22 @@ class Examples:
         twins = self._mirror[: len(self.gestures)]
         excused[flip] = excused[flip][:, np.where(twins < 0, np.arange(len(twins)), twins)]
         kinds[jump | doubled], excused[jump | doubled] = len(self.kinds) - 1, False
-        return Batch(described, kinds, excused, self._everyday[rows] | jump, rows)
+        costs = _COSTS[np.where(jump, _EVERYDAY, np.where(doubled, _NEAR_MISS, self._group[rows]))]
+        return Batch(described, kinds, excused, costs, rows)
 
     def unseen(self) -> list[str]:
         """The gestures of which there is not one window."""
         counts = np.bincount(self._kind, minlength=len(self.gestures))
         return [name for name, count in zip(self.gestures, counts, strict=False) if not count]
 
-    def phases_of(self, gesture: int) -> list[int]:
-        return [self.kinds.index(f"{phase} {self.gestures[gesture]}") for phase in _PHASES]
-
-    def dwell_on(self, rows: Ints) -> None:
-        """Draw the neighbourhood of these mistakes more often from now on."""
-        near = np.unique(np.clip(rows[:, None] + np.arange(-4, 5), 0, len(self._weight) - 1))
-        self._weight[near[self._kind[near] >= len(self.gestures)]] *= 2
+    def dwell_on(self, rows: Ints, mistaken: Floats) -> None:
+        """Draw near these windows more often, as far as each was taken for a gesture (0 to 1)."""
+        boost = np.zeros(len(self._weight), np.float32)
+        np.maximum.at(boost, rows, mistaken)
+        boost = maximum_filter1d(boost, 9) * (self._group != _GESTURE)
+        self._weight = np.minimum(self._weight * (1 + _DWELLING * boost), _MOST_DWELT * self._start)
+        shares = np.array(_SHARES) / (np.bincount(self._group, self._weight, 4) + 1e-12)
+        self._weight *= shares[self._group]
 
     def _varied(
         self, rows: Ints, flip: Flags, jump: Flags, doubled: Flags, rng: np.random.Generator
@@ -129,6 +147,8 @@ class Examples:
             donors = self._windows(rng.choice(self._calm, len(rows) // 4 + 1), rng)
             augment.borrow_limbs(limbs, donors, self._idle[rows], rng)
         limbs[doubled] = augment.with_both_arms(limbs[doubled], self._idle[rows[doubled]])
+        garbled = (self._group[rows] == _EVERYDAY) & (rng.random(len(rows)) < _GARBLED_SHARE)
+        augment.garble(limbs, np.flatnonzero(garbled), rng)
         limbs = augment.restyled(limbs, self._idle[rows], is_gesture, rng)
         limbs[flip] = other_handed(limbs[flip])
         return limbs
@@ -163,8 +183,8 @@ class Examples:
             if index < len(self.gestures):
                 early = when.ready - _TOO_CLOSE_BEFORE
                 for phase, part in (
-                    ("before", kind[during(when.start + 0.3, early)]),
-                    ("after", kind[during(when.until + 0.3, when.end + 1.2)]),
+                    ("before", kind[during(when.start + 0.3, when.ready)]),
+                    ("after", kind[during(when.until, when.end + 2.5)]),
                 ):
                     part[part == len(self.kinds) - 1] = self.kinds.index(f"{phase} {label.label}")
                 idle[during(when.ready, when.until)] = when.idle
@@ -176,17 +196,14 @@ class Examples:
 
     def _balanced(self, source: Ints) -> Floats:
         """Gestures weigh alike, a big collection little more than a small one, stillness little."""
-        count, nothing = len(self.gestures), len(self.kinds) - 1
+        count = len(self.gestures)
         weight = np.where(self._kind < count, 1.0, np.clip(self._unrest, 0.03, 0.7))
-        # One cell for each gesture, one for the other kinds, one for NOTHING.
-        group = np.where(self._kind == nothing, count + 1, np.minimum(self._kind, count))
-        cell = group * (source.max() + 1) + source
+        # A class for each gesture, and one for each other group.
+        kind = np.where(self._kind < count, self._kind, count - 1 + self._group)
+        cell = kind * (source.max() + 1) + source
         weight /= np.bincount(cell, weight)[cell] ** 0.6
-        shares = np.array(
-            [_GESTURE_SHARE / count] * count
-            + [_OTHER_KINDS_SHARE, 1 - _GESTURE_SHARE - _OTHER_KINDS_SHARE]
-        )
-        balanced: Floats = weight * shares[group] / np.bincount(group, weight)[group]
+        shares = np.array([_SHARES[_GESTURE] / count] * count + [*_SHARES[_PHASE:]])
+        balanced: Floats = weight * shares[kind] / np.bincount(kind, weight)[kind]
         return balanced
 
 

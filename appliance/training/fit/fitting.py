@@ -1,56 +1,85 @@
 """Fits the live detector: a feature map first, then an SVM for each gesture."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.svm import LinearSVC
+from sklearn.utils import gen_batches
 
 from appliance.core.skeleton import Floats, Ints
 from appliance.recognition.model import Clusters, Model
-from appliance.recognition.svm import Linear, Radial, squared_distances
-from appliance.training.fit.examples import Examples
-from appliance.training.fit.feature_map import ROUND, Progress, fit_feature_map
+from appliance.recognition.svm import FeatureMap, Linear, Radial, squared_distances
+from appliance.training.data.progress import Progress, quietly
+from appliance.training.fit.examples import Batch, Examples
+from appliance.training.fit.network import Network
 
-FULL_ROUNDS = 18  # more learn the training people by heart, and find fewer strangers
+ROUND = 12288  # fresh windows a round
 CALIBRATION = (4.08, 0.48)  # as `scripts/benchmark tuning` fits it
+_LAYERS = (256, 128)
+_LEARNING_RATE, _STEP = 2e-3, 512
+_BLUR = 0.5  # the most that a window is blended with some other, so that none is learned by heart
 _SVM_ROUNDS = 5
-_SVM_COST = 0.0003
-# What a mistake costs beside a miss: firing in the office is far worse than at a near miss.
-_EVERYDAY_WEIGHT, _UNTIMELY_WEIGHT, _NEAR_MISS_WEIGHT = 10.0, 3.0, 1.0
+_SVM_COST = 0.0001
 _RADIAL_CENTRES, _RADIAL_SHARPNESS, _RADIAL_COST = 32, 0.45, 3.0
 _CLUSTERS_A_GESTURE, _OTHER_CLUSTERS, _LEAST_IN_A_CLUSTER = 24, 1000, 5
 
 
-def quietly(items: Sequence[int], _description: str) -> Iterable[int]:
-    return items
-
-
 def fit_detector(
-    examples: Examples, rounds: int, progress: Progress = quietly, seed: int = 0
+    examples: Examples, rounds: int, rng: np.random.Generator, progress: Progress = quietly
 ) -> Model:
-    rng = np.random.default_rng(seed)
-    feature_map = fit_feature_map(examples, rounds, rng, progress)
+    feature_map = fit_network(examples, rounds, rng, progress).feature_map()
+    return fit_svms(examples, feature_map, min(_SVM_ROUNDS, rounds // 3), rng, progress)
+
+
+def fit_network(
+    examples: Examples, rounds: int, rng: np.random.Generator, progress: Progress = quietly
+) -> Network:
+    kinds, gestures = len(examples.kinds), len(examples.gestures)
+    network = Network(examples.draw(ROUND // 4, rng).features, _LAYERS, kinds, rng)
+    earlier: list[Batch] = []
+    for done in progress(range(rounds), "Learning features"):
+        fresh = examples.draw(ROUND, rng)
+        rate = _LEARNING_RATE * min(1, 1.5 * (1 - (done + 0.5) / rounds))
+        if rounds // 6 <= done:
+            wrong = network.chances(fresh.features)[:, :gestures] * ~fresh.excused
+            examples.dwell_on(fresh.rows, wrong.sum(axis=1) * (fresh.kinds >= gestures))
+        for batch in (*earlier, fresh):  # drawing costs as much as learning: use twice
+            allowed = np.pad(batch.excused, ((0, 0), (0, kinds - gestures)))
+            allowed[np.arange(ROUND), batch.kinds] = True
+            weights = np.where(batch.kinds < gestures, 1, np.sqrt(batch.costs / 3))
+            for rows in gen_batches(ROUND, _STEP):
+                inputs = batch.features[rows]
+                blur = _BLUR * rng.random((len(inputs), 1), np.float32)
+                blended = inputs + blur * (np.roll(inputs, 1, axis=0) - inputs)
+                network.learn(blended, allowed[rows], weights[rows], rate)
+        earlier = [fresh]
+    return network
+
+
+def fit_svms(
+    examples: Examples,
+    feature_map: FeatureMap,
+    rounds: int,
+    rng: np.random.Generator,
+    progress: Progress = quietly,
+) -> Model:
     batches = []
-    for _ in progress(range(min(_SVM_ROUNDS, rounds // 3)), "Drawing cases"):
+    for _ in progress(range(rounds), "Drawing cases"):
         batch = examples.draw(ROUND, rng)
-        batches.append((feature_map(batch.features), batch.kinds, batch.excused, batch.everyday))
-    mapped, kinds, excused, everyday = map(np.concatenate, zip(*batches, strict=True))
+        batches.append((feature_map(batch.features), batch.kinds, batch.excused, batch.costs))
+    mapped, kinds, excused, costs = map(np.concatenate, zip(*batches, strict=True))
     svms = []
     skipped = len(feature_map.layers[0].bias)
     last = mapped[:, skipped:]
     for index in progress(range(len(examples.gestures)), "Fitting the SVMs"):
         against = (kinds != index) & ~excused[:, index]
-        untimely = np.isin(kinds, examples.phases_of(index))
-        weights = np.select(
-            [everyday, untimely], [_EVERYDAY_WEIGHT, _UNTIMELY_WEIGHT], _NEAR_MISS_WEIGHT
-        )
-        svms.append(_fit_linear(last[kinds == index], last[against], _SVM_COST, weights[against]))
+        svms.append(_fit_linear(last[kinds == index], last[against], _SVM_COST, costs[against]))
     # The first layer is for gestures taught later, which the last was not fitted to.
     normals = np.pad(np.hstack([svm.weights for svm in svms]), ((skipped, 0), (0, 0)))
     svm = Linear(normals, np.hstack([svm.bias for svm in svms]))
     clear = (kinds < len(svms)) | ~excused.any(axis=1)
-    clusters = _clusters(mapped[clear], kinds[clear], examples.gestures)
+    clusters = _clusters(mapped[clear], kinds[clear], examples.gestures, progress)
     return Model(tuple(examples.gestures), feature_map, svm, clusters, CALIBRATION)
 
 
@@ -86,11 +115,12 @@ def _centres(mapped: Floats, most: int) -> Floats:
     return centres[np.bincount(means.labels_, minlength=count) >= _LEAST_IN_A_CLUSTER]
 
 
-def _clusters(mapped: Floats, kinds: Ints, gestures: Sequence[str]) -> Clusters:
-    groups = {
-        name: _centres(mapped[kinds == index], _CLUSTERS_A_GESTURE)
-        for index, name in enumerate(gestures)
-    }
-    groups[""] = _centres(mapped[kinds >= len(gestures)], _OTHER_CLUSTERS)
+def _clusters(mapped: Floats, kinds: Ints, gestures: Sequence[str], progress: Progress) -> Clusters:
+    groups = {}
+    for index, name in enumerate(progress([*gestures, ""], "Summing up the cases")):
+        rows, most = (
+            (kinds == index, _CLUSTERS_A_GESTURE) if name else (kinds >= index, _OTHER_CLUSTERS)
+        )
+        groups[name] = _centres(mapped[rows], most)
     names = tuple(name for name, centres in groups.items() for _ in centres)
     return Clusters(np.concatenate(list(groups.values())), names)

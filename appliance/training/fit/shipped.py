@@ -1,16 +1,82 @@
-"""Rebuilds the shipped model: `python -m appliance.training.fit.shipped FOLDER`."""
+"""The shipped model's recipe. `python -m appliance.training.fit.shipped FOLDER` rebuilds it."""
 
 import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from appliance.core.errors import ApplianceError
+from appliance.core.names import POINT, RAISE_HAND
 from appliance.core.resources import SHIPPED_MODEL
-from appliance.recognition.model import save_model
-from appliance.training.data import corpus
-from appliance.training.fit.train import train_fourteen, with_clip_classifier
+from appliance.recognition.model import Model, save_model
+from appliance.simulation.views import Viewpoint, seen_from
+from appliance.training.data import corpus, synthetic
+from appliance.training.data.datasets import Take
+from appliance.training.data.takes import span
+from appliance.training.fit.examples import Examples, LabelFacts
+from appliance.training.fit.fitting import fit_detector
+from appliance.training.fit.train import fit_clips
+from appliance.training.methods import Clip
 
 # The end-to-end tests play these people, so that they are strangers to the model.
 LEFT_OUT = {("utd_mhad", "8"), ("msraction3d", "10"), ("precog", "12")}
+ROUNDS = 24
+# How far each margin is lowered: some gestures lie much nearer to everyday movement than others.
+_CAUTION = dict.fromkeys(corpus.GESTURES, -0.15) | {
+    "two_hand_wave": -0.3,
+    "throw": -0.05,
+    "kick": 0.05,
+    "side_kick": 0.25,
+    "clap": 0.05,
+    "raise_arms": 0.15,
+    RAISE_HAND: 0,
+}
+# Windows. Only their staying up tells raised hands from the start of a wave or a throw.
+_PATIENCE = dict.fromkeys(corpus.GESTURES, 2) | {"raise_arms": 3, RAISE_HAND: 5}
+_NOT_WITH_BOTH = ("punch", "side_punch", "throw", "swipe_left", "swipe_right", "circle")
+_SIDE_VIEWS = 0.2  # of the takes, which get the errors of a camera that is off to one side
+
+
+def fit_shipped(public: Sequence[Take]) -> Model:
+    """The live detector, from takes under the corpus's labels."""
+    rng = np.random.default_rng(0)
+    return cautious(fit_detector(shipped_examples(public, rng), ROUNDS, rng))
+
+
+def cautious(model: Model) -> Model:
+    caution = np.array([_CAUTION.get(name, 0) for name in model.gestures], np.float32)
+    svm = replace(model.svm, bias=model.svm.bias - caution)
+    return replace(model, svm=svm, patience=_PATIENCE)
+
+
+def shipped_examples(public: Sequence[Take], rng: np.random.Generator) -> Examples:
+    takes = [
+        *public,
+        *synthetic.performed(corpus.GESTURES, 150, rng),
+        *synthetic.office_life(30, rng),
+    ]
+    takes = [_from_the_side(take, rng) if rng.random() < _SIDE_VIEWS else take for take in takes]
+    # Pointing is no near miss: it is done all day, and at devices.
+    facts = LabelFacts(corpus.near_misses(takes) - {POINT}, corpus.LOOKALIKES, _NOT_WITH_BOTH)
+    return Examples(takes, corpus.GESTURES, mirrored_share=0.5, facts=facts)
+
+
+def _from_the_side(take: Take, rng: np.random.Generator) -> Take:
+    viewpoint = Viewpoint("side", rng.uniform(-50, 50), errors=rng.uniform(0.4, 1))
+    return replace(take, track=seen_from(take.track, viewpoint, rng))
+
+
+def _with_clip_classifier(model: Model, takes: Iterable[Take]) -> Model:
+    clips = [
+        (label.label, Clip(track))
+        for take in takes
+        for label in take.labels
+        if label.label in model.gestures and take.source != corpus.NEVER_SCORED
+        if (track := take.track.between(*span(label)))
+    ]
+    return replace(model, clip_classifier=fit_clips("default", clips))
 
 
 def rebuild(folder: Path) -> None:
@@ -20,7 +86,7 @@ def rebuild(folder: Path) -> None:
         for take in corpus.load_corpus(folder, source)
         if (take.source, take.subject) not in LEFT_OUT
     ]
-    save_model(with_clip_classifier(train_fourteen(takes), takes), SHIPPED_MODEL)
+    save_model(_with_clip_classifier(fit_shipped(takes), takes), SHIPPED_MODEL)
     print(f"Saved {SHIPPED_MODEL} ({SHIPPED_MODEL.stat().st_size / 1e6:.1f} MB)")
 
 

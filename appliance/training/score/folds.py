@@ -8,8 +8,8 @@ from dataclasses import fields, replace
 from appliance.core.errors import ApplianceError
 from appliance.core.names import NO_GESTURE, suggestion
 from appliance.recordings.file import Recording
+from appliance.training.data.progress import Progress
 from appliance.training.data.takes import Spellings, clips_in, takes_in
-from appliance.training.fit.fitting import Progress
 from appliance.training.fit.train import train
 from appliance.training.methods import estimator
 from appliance.training.score.evaluation import add_stream
