@@ -54,8 +54,9 @@ class DefaultClassifier(ClipClassifier):
         # Each feature of a mirror image is the clip's own or its negative, so it is a weight.
         with_mirror = 1 + self.mirror * upper(np.array([np.outer(each, each) for each in signs]))
 
-        starts = range(0, len(clips), BATCH)
-        features = np.concatenate([self._features(clips[i : i + BATCH]) for i in starts])
+        features = np.empty((len(clips), *with_mirror.shape), np.float32)
+        for start in range(0, len(clips), BATCH):
+            features[start : start + BATCH] = self._features(clips[start : start + BATCH])
         mean = features.mean(axis=0)
         features -= mean
         variances = np.vecdot(np.einsum("ngf,ngf->gf", features, features), with_mirror**2)
