@@ -1,5 +1,6 @@
 """The real daemon, among simulated cameras, board and broker."""
 
+import json
 import logging
 import signal
 import tempfile
@@ -14,6 +15,8 @@ from appliance.config.file import load_without_model
 from appliance.daemon.demo_broker import LOOPBACK, demo_broker
 from appliance.daemon.logs import logging_to_stderr
 from appliance.daemon.serving import serve
+from appliance.devices import memory
+from appliance.devices.arduino.protocol import DEGREE
 from appliance.mqtt.client import MqttClient
 from appliance.mqtt.connection import Message
 from appliance.mqtt.settings import MqttSettings
@@ -23,6 +26,7 @@ from appliance.web.access import login_link
 
 ROOM = "demo"
 CONFIG = Path(__file__).with_suffix(".toml")
+CLOSED = 10  # degrees, as there
 NOTICE = """\
 This is a simulation: two animated figures at two desks, three simulated cameras and a virtual
 board. The fusion, the recognition, the model and the rules are the real ones.
@@ -64,6 +68,10 @@ def run_demo(page_port: int, say: Callable[[str], None]) -> None:
             running.enter_context(watcher)
         config = folder / "config.toml"
         config.write_text(_config(board.port, broker_port, page_port), encoding="utf-8")
+        # A servo's position is unknown until it first moves, but this one is known to start shut.
+        shut = memory.Memory(devices=[memory.Remembered("drawer", "servo", value=CLOSED * DEGREE)])
+        (folder / "state").mkdir()
+        (folder / "state" / memory.FILE).write_text(json.dumps(memory.to_json(shut)))
         serve(config, page_opened)
         if failures:
             raise failures[0]

@@ -159,16 +159,8 @@ def demonstration(model: Model, name: str) -> Json | None:
 
 
 def _device(device: DeviceSettings) -> Json:
-    can = device.abilities
-    label = "Position" if can.moves else "Brightness"
-    level = {"key": "level", "label": label, "least": 0, "most": 100, "step": 5, "unit": "%"}
-    return {
-        "words": can.words,
-        "sliders": [] if can.no_levels else [level],
-        "moves": can.moves,
-        "looks_like": "servo" if can.moves else "light",
-        "at": device.at,
-    }
+    keys = ("words", "sliders", "moves", "looks_like")
+    return {key: getattr(device.abilities, key) for key in keys} | {"at": device.at}
 
 
 def _body(viewed: ViewedBody) -> Json:

@@ -49,8 +49,8 @@ class History:
     def decided(self, decision: Decision) -> None:
         self._note(decision.gesture or decision.cause, decision.outcomes)
 
-    def add(self, event: Gesture | NearMiss, _: object = None) -> None:
-        self._note(event, ())
+    def add(self, near_miss: NearMiss) -> None:
+        self._note(near_miss, ())
 
     def entries(self) -> list[Entry]:
         """Newest first."""

@@ -51,10 +51,7 @@ def browser():
 def page(browser):
     """A tab in which any script error fails the test."""
     errors = []
-    media = {"reduced_motion": "reduce"}
-    if browser.browser_type.name == "firefox":  # it cannot emulate them; its preferences do
-        media = dict.fromkeys(("color_scheme", "contrast", "forced_colors", *media), "null")
-    with browser.new_context(ignore_https_errors=True, **media) as context:
+    with browser.new_context(ignore_https_errors=True, reduced_motion="reduce") as context:
         context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda error: errors.append(error.error.stack))
         yield context.new_page()

@@ -45,6 +45,8 @@ def test_each_desk_has_its_lamp_and_pointing_toggles_one_light_and_places_anothe
         press(page, "Right figure")
         press(page, "Punch")
         expect(state("Lamp2")).to_have_text("On")
+        press(page, "Wave")
+        expect(state("Status")).to_have_text("Listening")
         press(page, "Point at wall light")
         expect(state("Wall light")).to_have_text("On")
         expect(page.get_by_text("Now: standing")).to_be_visible()

@@ -117,7 +117,7 @@ def test_a_device_is_placed_on_the_map_and_pointed_at(page, tab, served):
     press(room, "Place Lamp")
     page.mouse.click(*spot(room.locator(".map"), 0.85, 0.4))
     press(room, "Save")
-    expect(room.locator(".thing")).to_contain_text("Lamp")
+    expect(room.locator("[data-device]")).to_contain_text("Lamp")
     x, _, height = saved(served)["devices"]["lamp"]["at"]
     assert (x > 1, height) == (True, 1.2)
     press(tab("Gestures").get_by_role("region", name="Point"), "Bind")
