@@ -30,8 +30,9 @@ CLOSED = 10  # degrees, as there
 NOTICE = """\
 This is a simulation: two animated figures at two desks, three simulated cameras and a virtual
 board. The fusion, the recognition, the model and the rules are the real ones.
-A punch toggles that desk's lamp, and pointing toggles the wall light. A wave, then a swipe right or
-left, opens or closes the drawer. The figures follow a script until you press something on the page.
+A punch toggles that desk's lamp, and pointing toggles the wall light. A raised hand, then a swipe
+right or left, opens or closes the drawer. The figures follow a script, which goes on driving the
+devices until you press something on the page.
 """
 
 

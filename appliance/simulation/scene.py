@@ -11,7 +11,7 @@ import numpy as np
 
 from appliance.core.errors import ApplianceError
 from appliance.core.events import Point
-from appliance.core.names import POINT
+from appliance.core.names import POINT, RAISE_HAND
 from appliance.core.skeleton import Floats, Joint, Track, resampled, unit
 from appliance.fusion.geometry import UP, Pose
 from appliance.simulation.figure import perform, point_towards
@@ -19,8 +19,8 @@ from appliance.simulation.figure import perform, point_towards
 STANDING = "standing"
 SCRIPTS = (
     (
-        *("check_watch", "punch", "walk", "wave", "swipe_right", "drink", "circle", "talk"),
-        *("wave", "swipe_left", "phone", "clap", "scratch_head", "raise_arms", "read"),
+        *("check_watch", "punch", "walk", RAISE_HAND, "swipe_right", "drink", "wave", "talk"),
+        *(RAISE_HAND, "swipe_left", "phone", "clap", "scratch_head", "raise_arms", "read"),
     ),
     ("read", "drink", POINT, "talk", "punch", "phone", "check_watch", "scratch_head"),
 )

@@ -158,7 +158,11 @@ class Teaching:
         return people
 
     async def _trial(self, course: _Course) -> None:
-        recognizer = Recognizer(_learned(course).model, self._host.config.sensitivity)
+        config = self._host.config
+        recognizer = Recognizer(_learned(course).model)
+        recognizer.tune(
+            config.sensitivity, {n: it.sensitivity for n, it in config.gestures.items()}
+        )
         course.threshold = recognizer.thresholds[course.name]
         course.stage, course.count, course.heard, course.problem = "trial", 0, None, None
         try:

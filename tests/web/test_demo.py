@@ -45,7 +45,7 @@ def test_each_desk_has_its_lamp_and_pointing_toggles_one_light_and_places_anothe
         press(page, "Right figure")
         press(page, "Punch")
         expect(state("Lamp2")).to_have_text("On")
-        press(page, "Wave")
+        press(page, "Raise hand")
         expect(state("Status")).to_have_text("Listening")
         press(page, "Point at wall light")
         expect(state("Wall light")).to_have_text("On")

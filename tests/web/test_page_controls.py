@@ -6,7 +6,7 @@ import signal
 from playwright.sync_api import expect
 
 from appliance.web.asking import MAX_AGE
-from tests.support.page import press, spot
+from tests.support.page import press, serving, spot
 
 BROKEN_WORDS = """() => {
   const broken = [], texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
@@ -18,6 +18,15 @@ BROKEN_WORDS = """() => {
   }
   return broken;
 }"""
+
+KINDS = """
+[devices]
+fan = { type = "switch", topic = "fan" }
+blinds = { type = "cover", topic = "blinds", position = "{position}" }
+heater = { type = "number", topic = "heater", min = 16, max = 24, step = 0.5, unit = "°C" }
+slides = { type = "button", topic = "slides", payloads = { next = "N", toggle = "T" } }
+bulb = { type = "mqtt", topic = "bulb", kelvin = [2700, 6500], color_temp = "{kelvin}" }
+"""
 
 
 def commands_of(page):
@@ -68,6 +77,30 @@ def test_devices_by_keyboard_and_a_double_click_on_pause(page, tab):
         expect(page.locator("#condition")).to_have_text("Paused")
     press(devices, "Resume")
     expect(page.locator("#condition")).to_have_text("Watching")
+
+
+def test_each_kind_of_device_gets_its_own_controls(page, broker, tmp_path):
+    heard = broker.listen()
+    with serving(tmp_path, tables=broker.table + KINDS) as served:
+        page.goto(f"{served.link}#devices")
+        expect(page.locator("#condition")).to_have_text("Watching")
+        for name, buttons, sliders in (
+            ("Fan", ["On", "Off"], 0),
+            ("Blinds", ["Open", "Close", "Stop"], 1),
+            ("Heater", ["Up", "Down"], 1),
+            ("Slides", ["Next", "Toggle"], 0),
+            ("Bulb", ["On", "Off"], 1),
+        ):
+            card = page.get_by_role("region", name=f"{name} controls")
+            expect(card.get_by_role("button")).to_have_text(buttons)
+            expect(card.get_by_role("slider")).to_have_count(sliders)
+        page.get_by_label("Heater value").fill("21.5")
+        heard.expect("heater", "21.5")
+        expect(page.get_by_role("figure", name="Heater").first).to_contain_text("21.5°C")
+        page.get_by_label("Bulb colour temperature").fill("3000")
+        heard.expect("bulb", "3000")
+        press(page, "Next")
+        heard.expect("slides", "N")
 
 
 def test_a_press_while_the_daemon_is_stopped_is_dropped(page, tab, served):

@@ -46,8 +46,9 @@ function stateOf(device, { sliders, looks_like }) {
 }
 
 /** How far on, open or up its range it is, from 0 to 1. */
-function shareOf(device, { sliders: [range] }) {
-  if (range && device[range.key] != null) return (device[range.key] - range.least) / (range.most - range.least);
+function shareOf(device, { sliders }) {
+  const range = sliders.find(({ key }) => key === "level");
+  if (range && device.level != null) return (device.level - range.least) / (range.most - range.least);
   return Number(["on", "open"].includes(device.state));
 }
 

@@ -9,9 +9,13 @@ const ANSWER_MS = 2000; // for which it shows what was asked, before it follows 
 
 export function slider(name, { key, label, least: min, most: max, step, unit }, send) {
   const shown = h("output", { class: "muted" });
-  const show = (value) => setText(shown, value == null ? "–" : `${value}${unit}`);
   const input = h("input", { type: "range", min, max, step, "aria-label": `${name} ${label.toLowerCase()}`, onchange: commit });
   let press = null, asked = -Infinity;
+
+  function show(value) {
+    setText(shown, value == null ? "Unknown" : `${value}${unit}`);
+    input.classList.toggle("unknown", value == null);
+  }
 
   function commit() {
     asked = performance.now();
@@ -32,7 +36,7 @@ export function slider(name, { key, label, least: min, most: max, step, unit }, 
     class: "track",
     onpointerdown(event) {
       if (event.button || input.disabled) return;
-      press = { x: event.clientX, y: event.clientY, from: input.value, dragging: event.pointerType === "mouse" };
+      press = { x: event.clientX, y: event.clientY, from: input.classList.contains("unknown") ? null : input.value, dragging: event.pointerType === "mouse" };
       track.setPointerCapture(event.pointerId);
       if (press.dragging) follow(event);
     },
