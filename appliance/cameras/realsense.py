@@ -34,4 +34,4 @@ class RealSenseCamera(WorkerCamera):
 def _shots(settings: RealSenseSettings) -> Generator[Shot | str]:
     from appliance.cameras.realsense_capture import shots
 
-    return shots(settings)
+    return shots(settings.serial, settings.file, settings.loop)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pyrealsense2 as rs
 
-from appliance.cameras.realsense import RealSenseSettings
 from appliance.cameras.sight import Image, Sight
 from appliance.cameras.usb import list_realsenses
 from appliance.cameras.worker import Shot
@@ -23,14 +22,16 @@ _SILENCE_SECONDS = 5.0
 _CHECK_PLUG = "check its cable, and use a USB 3 socket"
 
 
-def shots(settings: RealSenseSettings) -> Generator[Shot | str]:
+def shots(
+    serial: str | None = None, file: Path | None = None, loop: bool = False
+) -> Generator[Shot | str]:
     feed = Feed(_SILENCE_SECONDS, f"the RealSense sends no images; {_CHECK_PLUG}")
-    if file := settings.file:
+    if file:
         stream = open_recording(file)
-        read = partial(feed.play, lambda: open_recording(file).images(), settings.loop)
+        read = partial(feed.play, lambda: open_recording(file).images(), loop)
     else:
         with _explained("the RealSense cannot be opened", _CHECK_PLUG):
-            stream = DepthStream(_choose(plugged(), settings.serial))
+            stream = DepthStream(_choose(plugged(), serial))
         read = partial(stream.watch, feed)
     yield from feed.shots(read, DepthTracker(stream.lens), Sight())
 

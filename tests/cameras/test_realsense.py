@@ -47,7 +47,7 @@ def test_a_live_camera_finds_a_person_goes_blind_and_is_closed(cameras, swiping,
             image = millimetres(swiping[int(30 * time.monotonic()) % 20])
             camera.send(image * (not covered.is_set()))
 
-    with closing(shots(realsense(serial=12345678901))) as stream:
+    with closing(shots(serial="12345678901")) as stream:
         threading.Thread(target=film, daemon=True).start()
         try:
             (body,) = next(it.bodies for it in stream if isinstance(it, Shot) and it.bodies)
@@ -62,17 +62,17 @@ def test_a_live_camera_finds_a_person_goes_blind_and_is_closed(cameras, swiping,
 
 def test_each_failure_to_open_names_its_cause(cameras):
     with pytest.raises(ApplianceError, match=r'several.*serial = "922222222222"'):
-        next(shots(realsense()))
+        next(shots())
     with pytest.raises(ApplianceError, match="not plugged in; choose"):
-        next(shots(realsense(serial="3")))
+        next(shots(serial="3"))
     cameras[1].sensor.open(cameras[1].profile)
     with pytest.raises(ApplianceError, match="stop any other program"):
-        next(shots(realsense(serial="922222222222")))
+        next(shots(serial="922222222222"))
 
 
 def test_the_library_is_asked_what_is_plugged_in():
     with pytest.raises(ApplianceError, match="plugged in"):
-        next(shots(realsense(serial="3")))
+        next(shots(serial="3"))
 
 
 def test_a_recording_gives_every_image_in_millimetres(recording, swiping):

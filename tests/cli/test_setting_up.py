@@ -16,10 +16,11 @@ from appliance.cameras.usb import UsbDevice, UsbKinect
 from appliance.cli import cli
 from appliance.config import file as config
 from appliance.core.resources import BUNDLED
-from appliance.daemon.doctor import check_kinects, check_realsenses
+from appliance.daemon.doctor import check_kinects, check_realsenses, examine
 from appliance.daemon.install import first_config, set_broker
 from appliance.devices.arduino.firmware import HARDWARE
 from appliance.devices.arduino.ports import open_port
+from tests.support.command import Command
 from tests.support.mosquitto import Mosquitto
 from tests.support.simavr import Arduino
 from tests.support.waiting import wait_for
@@ -205,3 +206,19 @@ def test_doctor_names_each_kinect_s_model_and_lock_and_an_overfull_bus():
 
 def test_doctor_sees_a_realsense_that_is_locked():
     assert "udev rules" in next(check_realsenses([UsbDevice("2-1", 902, 3)])).text
+
+
+def test_a_daemon_that_starts_while_doctor_is_at_work_runs_and_gets_the_board(virtual, tmp_path):
+    (tmp_path / "state").mkdir()
+    (draft := tmp_path / "state" / ".devices.json.1.part").touch()
+    path = write_config(tmp_path, f'[boards.desk]\nport = "{virtual.port}"')
+    findings = examine(path)
+    next(finding for finding in findings if finding.subject == "board desk")
+    assert draft.exists()
+    with open_port(str(virtual.port)) as held, Command("run", "-c", path) as daemon:
+        daemon.expect("is running")
+        assert [finding.text for finding in findings] == [
+            "left to the daemon, which has just started"
+        ]
+        held.close()
+        daemon.expect("board desk is online")
