@@ -11,6 +11,7 @@ from appliance.core.errors import ApplianceError
 if TYPE_CHECKING:
     from rich.console import Group
 
+    from appliance.mqtt.overview import RoomRow
     from appliance.mqtt.settings import MqttSettings
 
 REFRESH_SECONDS = 0.25
@@ -50,22 +51,20 @@ def command(config: Path | None, once: bool, as_json: bool, **given: Any) -> Non
             time.sleep(REFRESH_SECONDS)
 
     def table() -> "Group":
-        rows = overview.rows()
+        rows = [row.cells for row in overview.rows()]
         return _table(COLUMNS, rows, broker.problem or (None if rows else "No room yet."))
 
-    printed: set[tuple[str, ...]] = set()
+    printed: set[str] = set()
     problem: str | None = None
 
     def print_changes() -> None:
         nonlocal printed, problem
-        rows = overview.rows()
-        for row in (row for row in rows if row not in printed):
-            cells = dict(zip(COLUMNS, row, strict=True))
-            words = "; ".join(f"{column}: {cell}" for column, cell in cells.items() if cell)
-            click.echo(json.dumps(cells) if as_json else words)
+        lines = [_line(COLUMNS, row, as_json) for row in overview.rows()]
+        for line in (line for line in lines if line not in printed):
+            click.echo(line)
         if broker.problem not in (None, problem):
             click.echo(broker.problem, err=True)
-        printed, problem = set(rows), broker.problem
+        printed, problem = set(lines), broker.problem
 
     with broker:
         time.sleep(SETTLE_SECONDS if once else REFRESH_SECONDS)
@@ -76,6 +75,13 @@ def command(config: Path | None, once: bool, as_json: bool, **given: Any) -> Non
         else:
             with Live(console=console, auto_refresh=False) as live:
                 watch(lambda: live.update(table(), refresh=True))
+
+
+def _line(columns: Sequence[str], row: "RoomRow", as_json: bool) -> str:
+    cells = dict(zip(columns, row.cells, strict=True))
+    if as_json:
+        return json.dumps(cells | row.figures)
+    return "; ".join(f"{column}: {cell}" for column, cell in cells.items() if cell)
 
 
 def _settings(config: Path | None, given: dict[str, Any]) -> "MqttSettings":

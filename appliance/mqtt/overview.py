@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -18,6 +19,12 @@ _MAX_CELL = 500
 class _Part(msgspec.Struct):
     online: bool = False
     state: str | None = None
+    level: int | float | None = None
+
+
+class _Presence(msgspec.Struct):
+    occupied: bool | None = None
+    people: int | None = None
 
 
 class _Health(msgspec.Struct):
@@ -27,6 +34,13 @@ class _Health(msgspec.Struct):
     boards: dict[str, _Part] = {}
     devices: dict[str, _Part] = {}
     problems: list[str] = []
+    version: str | None = None
+    mode: str = "control"
+    zones: dict[str, _Presence] = {}
+    armed: list[msgspec.Raw] = []
+    errors: int | None = None
+    gestures: int | None = None
+    by_gesture: dict[str, int] = {}
 
 
 class _Gesture(msgspec.Struct):
@@ -37,7 +51,13 @@ class _Gesture(msgspec.Struct):
 class _Room:
     online: bool = False
     health: _Health = field(default_factory=_Health)
-    gesture: str = ""
+    gesture: str | None = None
+    gesture_time: float | None = None  # Unix time
+
+
+class RoomRow(NamedTuple):
+    cells: tuple[str, ...]  # for each of COLUMNS, for people
+    figures: dict[str, Any]  # for programs
 
 
 class Overview:
@@ -59,17 +79,47 @@ class Overview:
                     room.health = msgspec.json.decode(message.payload, type=_Health)
                 elif not message.retained:
                     gesture = msgspec.json.decode(message.payload, type=_Gesture).gesture
-                    room.gesture = f"{gesture} at {time.strftime('%H:%M:%S')}"
+                    room.gesture_time, room.gesture = round(time.time(), 3), gesture
 
-    def rows(self) -> list[tuple[str, ...]]:
-        """One for each room, with a cell for each of COLUMNS."""
-        rooms = sorted(self._rooms.copy().items())
-        return [tuple(map(_printable, _cells(name, room))) for name, room in rooms]
+    def rows(self) -> list[RoomRow]:
+        return [
+            RoomRow(tuple(map(_printable, _cells(name, room))), _figures(room))
+            for name, room in sorted(self._rooms.copy().items())
+        ]
+
+
+def _figures(room: _Room) -> dict[str, Any]:
+    health = room.health
+    now = {
+        "paused": health.paused,
+        "mode": health.mode,
+        "people_count": health.people,
+        "armed_count": len(health.armed),
+        "zones": msgspec.to_builtins(health.zones),
+        "cameras_online": _count_online(health.cameras),
+        "cameras_total": len(health.cameras),
+        "boards_online": _count_online(health.boards),
+        "boards_total": len(health.boards),
+        "device_states": msgspec.to_builtins(health.devices),
+        "problem_list": health.problems,
+        "errors": health.errors,
+        "gestures": health.gestures,
+        "by_gesture": health.by_gesture,
+    }
+    return {
+        "online": room.online,
+        "version": health.version,
+        **(now if room.online else dict.fromkeys(now)),
+        "last_gesture_name": room.gesture,
+        "last_gesture_time": room.gesture_time,
+    }
 
 
 def _cells(name: str, room: _Room) -> tuple[str, ...]:
+    when = time.strftime("%H:%M:%S", time.localtime(room.gesture_time))
+    gesture = "" if room.gesture is None else f"{room.gesture} at {when}"
     if not room.online:  # its health is what it was when it went
-        return name, "offline", "", "", "", "", room.gesture, ""
+        return name, "offline", "", "", "", "", gesture, ""
     health = room.health
     return (
         name,
@@ -78,13 +128,17 @@ def _cells(name: str, room: _Room) -> tuple[str, ...]:
         _online(health.cameras),
         _online(health.boards),
         ", ".join(f"{name} {device.state or '?'}" for name, device in health.devices.items()),
-        room.gesture,
+        gesture,
         " | ".join(health.problems),
     )
 
 
 def _online(parts: dict[str, _Part]) -> str:
-    return f"{sum(part.online for part in parts.values())}/{len(parts)}"
+    return f"{_count_online(parts)}/{len(parts)}"
+
+
+def _count_online(parts: dict[str, _Part]) -> int:
+    return sum(part.online for part in parts.values())
 
 
 def _printable(text: str) -> str:

@@ -116,7 +116,9 @@ def test_the_monitor_shows_any_payload_as_plain_text(leaf, payload):
     overview = Overview()
     overview.hear(Message("appliance/\x1b[2J/status", b"online", False))
     overview.hear(Message(f"appliance/\x1b[2J/{leaf}", payload, False))
-    assert all(len(row) == len(COLUMNS) and "".join(row).isprintable() for row in overview.rows())
+    for cells, figures in overview.rows():
+        assert len(cells) == len(COLUMNS)
+        assert ("".join(cells) + json.dumps(figures, allow_nan=False)).isprintable()
 
 
 @given(PAYLOADS)
