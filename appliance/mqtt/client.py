@@ -14,7 +14,7 @@ from appliance.core.errors import ApplianceError
 from appliance.devices.actions import FRESH_S
 from appliance.devices.remote.parcel import Fate, Parcel
 from appliance.mqtt.claim import OBJECTION_SECONDS, YIELDED, Claim
-from appliance.mqtt.connection import DATING_SECONDS, Connection, Message, Will
+from appliance.mqtt.connection import Connection, Message, Will
 from appliance.mqtt.settings import MqttSettings
 from appliance.mqtt.topics import OFFLINE, ONLINE
 
@@ -59,6 +59,7 @@ class MqttClient:
         self._waiting: deque[tuple[Parcel, bool]] = deque()  # and whether it is followed
         self._wills: frozenset[Will] = frozenset()
         self._executors: dict[Will, Connection] = {}
+        self._tend_at = 0.0  # their keep-alives
         self._probing = False
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="broker", daemon=True)
@@ -169,7 +170,7 @@ class MqttClient:
         log.info("connected to the broker at %s:%d", *self._settings.address)
         self._changed()
         subscribed: frozenset[str] = frozenset()
-        behind, look_at = True, 0.0
+        behind = True
         while not self._stopping.is_set():
             if behind and not client.want_write():
                 behind, filters = False, self._filters
@@ -180,11 +181,10 @@ class MqttClient:
                 subscribed = filters
                 self._publish_retained()
                 self._probe()
-            if self._claim and (now := time.monotonic()) >= look_at:
-                look_at = now + DATING_SECONDS / 4
-                self._session.date_messages(now)
+            wait = self._session.date_messages(time.monotonic()) if self._claim else 1.0
+            if self._wills or self._executors:
                 self._keep_wills(self._wills)
-            if self._session.poll(DATING_SECONDS / 2 if self._claim else 1.0, alarm):
+            if self._session.poll(wait, alarm):
                 alarm.recv(4096)
                 behind = True
             if self._claim:
@@ -204,7 +204,10 @@ class MqttClient:
             if will not in self._executors:
                 self._executors[will] = Connection(self._settings, _client_id(), lambda _: None)
                 self._executors[will].open(will)
-            self._executors[will].poll(0)
+        if (now := time.monotonic()) >= self._tend_at:
+            self._tend_at = now + 1.0
+            for executor in self._executors.values():
+                executor.poll(0)
 
     def _publish_retained(self) -> None:
         published = self._published

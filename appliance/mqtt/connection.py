@@ -26,7 +26,11 @@ log = logging.getLogger(__name__)
 
 KEEPALIVE = 5  # seconds; a broker that hangs is given up after twice this
 CONNECT_TIMEOUT = 3.0
-DATING_SECONDS = 0.5  # between the round trips that bound a message's age
+DATING_SECONDS = 0.4  # between the round trips that bound a message's age
+# A packet's first byte, a length of two bytes of 7 bits (128 to 16,383), and its topic's length.
+_LONG_PUBLISH = struct.Struct(">BBBH")
+_PLAIN_PUBLISH = 0x30  # at QoS 0, and not retained
+_PEEK = 8192
 # Closing then discards what is unsent; the kernel would go on trying to deliver it for minutes.
 _NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
 
@@ -58,7 +62,8 @@ class Connection:
         self._receive = receive
         self._where = "the broker at {}:{}".format(*settings.address)
         self._verdict: ReasonCode | None = None
-        self._not_before = time.monotonic()
+        self._between_packets = False  # known only once paho has handed one over
+        self._not_before = self._last_asked = time.monotonic()
         self._next_dating = -math.inf
         self._echoes: dict[int | None, Callable[[], None]] = {}
         self.client = Client(CallbackAPIVersion.VERSION2, client_id, reconnect_on_failure=False)
@@ -102,7 +107,8 @@ class Connection:
         readable, writable, _ = select.select(
             [link, *wakers], [link] * self.client.want_write(), [], 0 if decrypted else timeout
         )
-        if decrypted or link in readable:
+        if (decrypted or link in readable) and not self._read_quickly(link):
+            self._between_packets = False
             self.client.loop_read()
         if writable:
             self.client.loop_write()
@@ -114,15 +120,16 @@ class Connection:
         _trace("sent", topic, payload)
         self.client.publish(topic, payload, retain=retain)
 
-    def date_messages(self, now: float) -> None:
-        """Call it often. MQTT has no timestamps, but what follows the answer to a request was
-        passed on after that request was made.
+    def date_messages(self, now: float) -> float:
+        """Returns the seconds until it should be called again.
 
-        The pause after each answer lets a broker that has hung work off its backlog first.
+        MQTT has no timestamps, so round trips date what comes in between. An answer proves only
+        that the broker has not hung since the one before: its backlog may still be to come.
         """
         if now >= self._next_dating:
             self._next_dating = math.inf
             self.after_round_trip(partial(self._dated, now))
+        return min(self._next_dating - now, DATING_SECONDS)
 
     def after_round_trip(self, action: Callable[[], None]) -> None:
         """Act once the broker has handled all that was sent so far, and so is alive now."""
@@ -152,8 +159,38 @@ class Connection:
             raise ApplianceError(f"lost {self._where}; check that it runs, and port and tls")
         return cast(socket.socket, link)
 
+    def _read_quickly(self, link: socket.socket) -> bool:
+        """Take a plain message that has arrived whole, as a frame does, at a third of paho's cost.
+        All else is left to paho."""
+        if not self._between_packets or self._settings.tls:
+            return False
+        try:
+            data = link.recv(_PEEK, socket.MSG_PEEK)
+            kind, low, high, topic_size = _LONG_PUBLISH.unpack_from(data)
+            start = _LONG_PUBLISH.size + topic_size
+            end = 3 + low - 0x80 + (high << 7)
+            if (
+                kind != _PLAIN_PUBLISH
+                or low < 0x80
+                or high >= 0x80
+                or not start <= end <= len(data)
+            ):
+                return False
+            topic = data[_LONG_PUBLISH.size : start].decode()
+            link.recv(end)
+        except (OSError, struct.error, UnicodeError):
+            return False
+        self._hand_over(topic, data[start:end], retained=False)
+        return True
+
+    def _hand_over(self, topic: str, payload: bytes, retained: bool) -> None:
+        self._between_packets = True
+        _trace("heard", topic, payload)
+        self._receive(Message(topic, payload, retained, self._not_before))
+
     def _dated(self, asked: float) -> None:
-        self._not_before, self._next_dating = asked, time.monotonic() + DATING_SECONDS
+        self._not_before, self._last_asked = self._last_asked, asked
+        self._next_dating = time.monotonic() + DATING_SECONDS
 
     def _on_connect(self, client: Client, _: Any, flags: Any, code: ReasonCode, __: Any) -> None:
         self._verdict = code
@@ -163,8 +200,7 @@ class Connection:
             topic = message.topic
         except UnicodeError:  # a broker should have refused it
             return
-        _trace("heard", topic, payload := bytes(message.payload))
-        self._receive(Message(topic, payload, bool(message.retain), self._not_before))
+        self._hand_over(topic, bytes(message.payload), bool(message.retain))
 
     def _on_subscribe(
         self, client: Client, _: Any, mid: int, codes: list[ReasonCode], __: Any
@@ -173,6 +209,7 @@ class Connection:
             log.warning("%s refused a subscription; check this user's ACL", self._where)
 
     def _on_unsubscribe(self, client: Client, _: Any, mid: int, *details: Any) -> None:
+        self._between_packets = True
         if action := self._echoes.pop(mid, None):
             action()
 

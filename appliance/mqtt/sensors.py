@@ -47,6 +47,7 @@ class OutsideSensors:
                 if name not in self.problems:
                     log.warning("zone %s: %s", name, reading.misread(topic, payload, error))
                 self.problems[name] = reading.misread(topic, payload, error)
+                self._last[topic] = payload
                 continue
             if occupied is not None:
                 self._last[topic] = payload

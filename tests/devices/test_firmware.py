@@ -7,6 +7,8 @@ import time
 import pytest
 import serial
 
+from appliance.core.errors import ApplianceError
+from appliance.devices.arduino.firmware import upload
 from appliance.devices.arduino.protocol import VERSION, Line, LineReader
 from appliance.simulation.board import VirtualFirmware
 from tests.support.waiting import wait_for
@@ -169,3 +171,11 @@ def test_the_virtual_board_answers_as_the_firmware_does(ask):
         assert ask(word, *numbers) == (reply.word, *reply.numbers), (word, numbers)
         seen.add(reply.word)
     assert seen == {"ok", "bad", "hello", "idle"}
+
+
+def test_a_flash_that_fails_shows_what_each_attempt_said(tmp_path, monkeypatch):
+    (tmp_path / "avrdude").write_text('#!/bin/sh\necho "no sync at $7"; exit 1')
+    (tmp_path / "avrdude").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(ApplianceError, match=r"(?s)no sync at 115200.*no sync at 57600"):
+        upload(tmp_path / "image.hex", str(tmp_path / "port"))

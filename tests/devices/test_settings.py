@@ -65,6 +65,55 @@ def test_every_mistake_has_its_key_and_remedy():
     assert all(words in mistakes[key] for key, words in expected.items())
 
 
+BLINDS = {"type": "cover", "preset": "tasmota", "id": "east"}
+LED = {"board": "desk", "pin": 13, "active_low": True}
+
+
+@pytest.mark.parametrize(
+    ("table", "key", "words"),
+    [
+        (LED | {"type": "light"}, "pin", "switches this on; use another pin"),
+        (LED | {"type": "status"}, "pin", "switches this on; use another pin"),
+        (BLINDS | {"type": "mqtt_status"}, "id", 'would drive "blinds", which moves'),
+        ({"type": "mqtt_status", "topic": "cmnd/east/ShutterPosition1"}, "topic", "which moves"),
+        ({"type": "cover", "topic": "a", "position": "50"}, "position", "put {position}"),
+        ({"type": "mqtt", "topic": "a", "color_temp": "{mired}"}, "kelvin", "the lamp's range"),
+        (
+            {"type": "mqtt", "preset": "shelly", "id": "a", "kelvin": [2700, 6500]},
+            "color_temp",
+            "give",
+        ),
+    ],
+)
+def test_a_device_s_mistakes(table, key, words):
+    devices = settings("port", devices={"blinds": BLINDS, "it": table}).devices
+    ((where, text),) = problems({"desk": None}, devices, True)
+    assert (where, words in text) == (("devices", "it", key), True)
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        (BLINDS | {"preset": "tasmotta"}, 'did you mean "tasmota"'),
+        ({"type": "cover", "preset": "shelly"}, "add id"),
+        ({"type": "cover", "id": "east"}, "add preset"),
+        (BLINDS | {"type": "number"}, "add state_key"),
+        (BLINDS | {"type": "number", "preset": "shelly"}, "no preset for a number"),
+        (BLINDS | {"id": "#"}, "without . or #"),
+        (BLINDS | {"type": "light"}, 'a light is type = "mqtt"'),
+        ({"type": "number", "topic": "a", "min": 5, "max": 5}, "no room for a step"),
+    ],
+)
+def test_a_table_that_cannot_work(table, words):
+    with pytest.raises(ValidationError, match=words):
+        settings("port", devices={"it": table})
+
+
+def test_a_presence_rule_cannot_drive_blinds():
+    mistakes = found(devices={"it": BLINDS}, rules=[{"when": "presence", "do": {"it": "open"}}])
+    assert "while someone is in view" in mistakes["rules", 0, "do", "it"]
+
+
 @pytest.mark.parametrize("pin", [0, 1, 20, "A6", True, 5.5, "five"])
 def test_pins_that_cannot_be_driven(pin):
     with pytest.raises(ValidationError, match="use 2 to 13"):
