@@ -99,7 +99,7 @@ class Api:
                 "devices/place", requests.Placement, lambda a: editor.place(a.device, a.was, a.at)
             ),
             _edit("teach/forget", requests.Removal, lambda a: editor.forget(a.name, a.rules)),
-            _edit("undo", requests.UndoRequest, lambda a: editor.undo(a.id, a.rules)),
+            _post("undo", requests.UndoRequest, self._undo),
             _post("devices/locate", Nothing, lambda _: self._placing.locate()),
             _post("mode", requests.Mode, self._mode),
             _post("report/accept", requests.Acceptance, self._accept),
@@ -189,6 +189,10 @@ class Api:
         if asked.mode == "control":
             await ask_in_time(self._host)
         await to_thread(self._editor.set_mode, asked.mode)
+
+    async def _undo(self, asked: requests.UndoRequest) -> None:
+        await ask_in_time(self._host)  # it may end a trial
+        await to_thread(self._editor.undo, asked.id, asked.rules)
 
     async def _accept(self, asked: requests.Acceptance) -> None:
         config, revision = self._host.config, self._live.revision

@@ -140,6 +140,19 @@ def test_the_walk_test_marks_the_floor(page, tab, served):
     expect(room.locator(".map .patch.well")).to_have_count(0)
 
 
+def test_the_walk_test_marks_the_way_on_which_someone_was_lost(page, tab):
+    tab("Live")
+    grades = page.evaluate("""async () => {
+      const layer = document.createElement("div");
+      const at = (x) => [{ position: [x, 2.1], quality: 1, cameras: [] }];
+      const walk = (await import("/static/walk.js")).walkTest(layer);
+      [...walk.element.querySelectorAll("button")].at(-1).click();
+      for (const people of [at(0.1), [], at(1.6)]) walk.update({ people });
+      return [...layer.children].map((patch) => patch.classList[1]).sort();
+    }""")
+    assert grades == ["lost", "lost", "well", "well"]
+
+
 def test_a_trial_drives_nothing_is_charted_and_its_proposal_takes_one_press(page, tab, served):
     trial = tab("Trial")
     press(trial, "Observe")
