@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from appliance.cameras.rig import Rig
-from appliance.cameras.simulated import Scene
 from appliance.config.file import Config, Loaded, load
 from appliance.core.errors import ApplianceError
 from appliance.core.room import Room
@@ -33,6 +32,7 @@ from appliance.fusion import Fusion
 from appliance.mqtt.room import RoomLink
 from appliance.recognition.pipeline import Pipeline
 from appliance.recognition.recognizer import Recognizer
+from appliance.simulation.scene import Scene
 from appliance.web.history import History
 
 log = logging.getLogger(__name__)
