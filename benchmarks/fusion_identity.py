@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -102,14 +103,14 @@ def arming_rows(model: Model, groups: Sequence[list[Clips]]) -> Iterator[Sequenc
     alone = [(one, one) for people in groups for one in people]
     scenes: dict[str, tuple[Staging, list[tuple[Clips, Clips]]]] = {
         "two people, a camera each": (in_two_cameras, pairs),
-        "the same, with tracking errors": (lambda *two: in_two_cameras(*two, errors=1), pairs),
+        "the same, with tracking errors": (partial(in_two_cameras, errors=1), pairs),
         "one camera; another appears 1.4 m away": (one_after_another, pairs),
         "one camera; another appears in the same spot": (
-            lambda *two: one_after_another(*two, 0),
+            partial(one_after_another, x=0),
             pairs,
         ),
         "one person, three cameras": (honest, alone),
-        "the same, each occluded a third of the time": (lambda *two: honest(*two, 1 / 3), alone),
+        "the same, each occluded a third of the time": (partial(honest, occluded=1 / 3), alone),
     }
     for name, (stage, casts) in scenes.items():
         both, fired = np.sum([armed_and_fired(model, stage(*cast)) for cast in casts], axis=0)

@@ -69,7 +69,7 @@ def main() -> None:
         ["without", "recall, % (wrong events)"],
         (
             [name, _cell(occluded.score(cameras, Weights(**{name: False})))]
-            for name in ("joint", "facing", "agreement")
+            for name in ("share", "joint", "facing", "lead")
         ),
     )
     flawless = Trial(model, takes, occluded=1 / 3, errors=0).score(cameras)

@@ -23,7 +23,7 @@ READING_JOINTS = np.stack([np.arange(JOINT_COUNT), OTHER_SIDE] * 2)
 class Trust:
     """What a body's joint states say about it."""
 
-    joints: Floats  # (20,) 0 to 1
+    say: Floats  # (20,): a view's weight for each joint
     share: float  # of its joints that are tracked: Kuo's weight for a view
     trunk: float  # 0 to 1: how far its basis can be relied on
     overall: Floats  # (20,): in each joint's place on that basis
@@ -53,4 +53,4 @@ def trust_in(state: bytes) -> Trust:
         up[Joint.HEAD] = 3
     trunk = max(shoulders, hips / 2, 0.01) * max(hips, joints[Joint.HIP_CENTER], 0.5)
     share = float(np.mean(states == TRACKED))
-    return Trust(joints, share, float(trunk), joints * trunk, frame)
+    return Trust((joints + 1e-5) ** 2, share, float(trunk), joints * trunk, frame)

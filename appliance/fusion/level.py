@@ -13,7 +13,8 @@ from appliance.core.skeleton import Joint as J
 
 _EVERY = 0.25  # s between samples
 _BODIES, _PLANES = 48, 8  # samples kept
-_ENOUGH = 16  # samples of standing people, and as many between estimates
+_ENOUGH = 16  # samples of standing people
+_EARLY = 1, 2, 4, 8, 16  # counts of samples at which estimates are made, and then twice a window
 _ANKLE = 0.08  # m above the floor
 _SHOULDERS = 1.3  # m above it, between sitting and standing: for when no feet are seen
 _STRAIGHT = 0.9  # of a leg's length, and the cosine between legs and trunk, in one who stands
@@ -82,7 +83,7 @@ class Leveller:
         else:
             return None
         self._sampled = t
-        if self._count % (_PLANES if self._planes else _ENOUGH) and self._count not in (1, 2, 4, 8):
+        if self._count % (_PLANES if self._planes else _BODIES // 2) and self._count not in _EARLY:
             return None
         return _of_planes(self._planes) if self._planes else _of_bodies(self._bodies)
 

@@ -46,8 +46,10 @@ class Matches:
     """Of a snapshot's rows."""
 
     groups: list[list[int]]  # one for each person
-    at_odds: Flags  # (n, n): have lately moved differently
     sure: bool  # whether those need no second look soon
+    settled: bool  # and whether each group is proven
+    in_step: Flags  # (n, n): have lately moved alike
+    at_odds: Flags  # (n, n): have lately moved differently
     proven: Flags  # (n, n): surely the same person
     lags: list[float]  # s by which each repeats another of its group
 
@@ -75,8 +77,11 @@ class Matcher:
         scores[now.same_camera & present & present[:, None]] = -np.inf
         groups = _clustered(scores)
         proof = self._evidence[_PROOF]
-        proven = (proof > _PROVEN) | (self._evidence[_MET] > 0)
-        return Matches(groups, proof < _AT_ODDS, sure, proven, self._echoes.lags(groups))
+        in_step = (proof > _PROVEN) | np.eye(len(proof), dtype=bool)
+        proven = in_step | (self._evidence[_MET] > 0)
+        settled = bool((proven | now.same_camera | (scores < -_SURE)).all())
+        lags = self._echoes.lags(groups)
+        return Matches(groups, sure, settled, in_step, proof < _AT_ODDS, proven, lags)
 
     def settle_readings(self, now: Snapshot, group: Sequence[int]) -> None:
         """Decide which of a person's views have left and right, or front and back, swapped."""

@@ -23,8 +23,7 @@ from appliance.fusion.someone import Someone
 from appliance.fusion.stored import Stored, StoredPose
 
 _GONE = 1.0  # s unseen, after which somebody has left
-_REVIEW_IN_DOUBT = TICK  # s between looks at who is who
-_REVIEW_WHEN_SURE = 0.3
+_REVIEW_IN_DOUBT, _REVIEW, _REVIEW_WHEN_SURE = TICK, 0.3, 0.7  # s between looks at who is who
 _CENSUS_EVERY = 0.095  # s: every third frame at 30 a second, and never 0.2 s without one
 _TAKE_OVER = 0.045  # s without a sample, after which another camera sets the pace
 _CATCH_UP = 1.2  # s of their past that someone is given on being told apart from another
@@ -138,7 +137,8 @@ class Fusion:
                 someone.t, someone.pacer = t, frame.camera
                 self._keep(someone, someone.blender.sample(sighting, someone.sightings))
                 if someone.blender.torn:
-                    self._next_review = self._reviewed + _REVIEW_IN_DOUBT
+                    wait = _REVIEW if someone.in_step else _REVIEW_IN_DOUBT
+                    self._next_review = min(self._next_review, self._reviewed + wait)
         fused = self._fused
         if review or self._now - self._census.t >= _CENSUS_EVERY:
             people = tuple(someone.presence(self._map.trusted) for someone in self._people)
@@ -173,7 +173,7 @@ class Fusion:
         sightings = [sighting for sighting in known if t - sighting.t < _GONE]
         for sighting in sightings:
             sighting.watch_for_life()
-        self._next_review = t + _REVIEW_WHEN_SURE
+        self._next_review = t + _REVIEW
         if len({sighting.camera for sighting in sightings}) < 2:
             self._assign([[sighting] for sighting in sightings])
         else:
@@ -186,8 +186,6 @@ class Fusion:
             for row, sighting in enumerate(sightings)
         ]
         matches = self._matcher.match(t, now, owners, self._calibration.poses)
-        if not matches.sure:
-            self._next_review = t + _REVIEW_IN_DOUBT
         clarities = now.clarity * now.steadiness[:, None]
         for sighting, clarity in zip(sightings, clarities, strict=True):
             sighting.clarity = clarity
@@ -196,7 +194,7 @@ class Fusion:
             views = [sightings[row] for row in group]
             if len(group) > 1 and (someone := self._owners[views[0]]).sightings == views:
                 self._matcher.settle_readings(now, group)
-                someone.blender.level(now, group)
+                someone.blender.reconsider()
                 someone.weigh_views(t, now, group, matches)
                 if checks := self._calibration.learn(t, now, group):
                     self._map.compare(t, checks)
@@ -204,6 +202,10 @@ class Fusion:
                     # They may be different people, or one may lag: whichever moves next leads.
                     for view in views:
                         view.rest()
+        if not matches.sure and len(self._people) > 1:
+            self._next_review = t + _REVIEW_IN_DOUBT
+        elif matches.settled and not now.walking:
+            self._next_review = t + _REVIEW_WHEN_SURE
 
     def _assign(self, groups: list[list[Sighting]]) -> None:
         for group in groups:

@@ -20,6 +20,7 @@ _BLINK = 0.7  # s unseen, within which nobody else can have taken a body's place
 _SURE_REACH, _SURE_PACE = 0.3, 0.4  # m and m/s, as above, within which it is surely the same
 _TOUCHING = 0.4  # m between two chests, at which trackers mix people up
 _HISTORY = 160  # samples: the longest lag, at 30 a second
+_FARTHEST = 1e18  # m: the square of anything more is infinite
 _ALIVE = 0.12  # m that two tracked joints must move for a body to be no furniture
 _CHEST = int(Joint.SHOULDER_CENTER)  # numpy indexes far faster by a plain int
 _ARMS = slice(Joint.SHOULDER_LEFT, Joint.HIP_LEFT)
@@ -80,8 +81,8 @@ class Sighting:
         """0 to 1: the share of the arms that is tracked, and down to half of it from the side."""
         left, right = self.body.joints[_ARMS][::4].tolist()
         along = sum((r - le) * ray for le, r, ray in zip(left, right, self.chest, strict=True))
-        turn = along / (math.dist(left, right) * math.hypot(*self.chest) + 1e-6)
-        return self.body.state[_ARMS].tolist().count(TRACKED) / 8 * (1 - turn**2 / 2)
+        turn: float = along / (math.dist(left, right) * math.hypot(*self.chest) + 1e-6)
+        return int(np.count_nonzero(self.body.state[_ARMS] == TRACKED)) / 8 * (1 - turn**2 / 2)
 
     def influence(self, t: float) -> float:
         """How much it has had to do with its person's latest samples."""
@@ -105,11 +106,7 @@ class Follower:
     def follow(self, frame: Frame) -> bool:
         """Take the next frame. Returns whether anybody has come into view, or into doubt."""
         t = frame.t
-        seen = [
-            (body, _chest(body))
-            for body in frame.bodies
-            if 0 < np.vdot(body.joints, body.joints) < math.inf
-        ]
+        seen = [(body, chest) for body in frame.bodies if (chest := _chest(body))]
         present = self._continued(seen) or self._assigned(frame, seen)
         news = False
         if present != self.present:
@@ -165,10 +162,13 @@ class Follower:
         return [chosen[row] for row in range(len(seen))]
 
 
-def _chest(body: Body) -> list[float]:
-    joint = _CHEST if body.state[_CHEST] else body.state.argmax()
-    chest: list[float] = body.joints[joint].tolist()
-    return chest
+def _chest(body: Body) -> list[float] | None:
+    """None for a body with no position. In plain Python, which a woken process runs far faster."""
+    numbers: list[float] = body.joints.ravel().tolist()
+    if not 0 < math.hypot(*numbers) < _FARTHEST:
+        return None
+    first = 3 * (_CHEST if body.state.item(_CHEST) else int(body.state.argmax()))
+    return numbers[first : first + 3]
 
 
 def _cost(sighting: Sighting, t: float, body: Body, chest: list[float]) -> float | None:

@@ -20,6 +20,7 @@ _ALIKE = 0.45  # correlation at which two movements count neither way
 _LIMB_NOISE = 0.045  # m
 _FRESH = 0.1  # s
 _STEADINESS = np.float32(0.1), np.float32(1)
+_WALKING = 0.1  # m in a stride
 _LEAP = 0.7  # m in a stride: faster than anybody walks
 _SHADOW = 0.4  # m to each side of a body, behind which trackers go wrong
 _SIDE = np.repeat(np.array([0, -1, 1, -0.5, 0.5], np.float32), 4)  # of the body, for each joint
@@ -79,6 +80,10 @@ class Snapshot:
             travel, clarity, steadiness, same,
         )  # fmt: skip
 
+    @property
+    def walking(self) -> bool:
+        return bool(self.travel.max() > _WALKING)
+
     def at_rest(self, rows: Sequence[int]) -> bool:
         moved = max(self.moved[rows].max(), self.travel[rows].max())
         return bool(moved < _JITTER and self.trust[1, rows].any())
@@ -89,7 +94,8 @@ def likeness(shared: Floats, energy: Floats) -> Floats:
 
     Takes means over the joints of 2 a·b, and of |a|² + |b|².
     """
-    return (shared - _ALIKE * energy) / (energy + 4 * _LIMB_NOISE**2)
+    alike: Floats = (shared - _ALIKE * energy) / (energy + 4 * _LIMB_NOISE**2)
+    return alike
 
 
 def _pace(end: float, start: float, middle: float) -> float:

@@ -28,6 +28,7 @@ class Someone:
     sightings: list[Sighting] = field(default_factory=list)
     t: float = -math.inf  # of the latest sample
     pacer: str = ""  # the camera at whose frames samples are made
+    in_step: bool = False  # all their views have been seen to move at the same time
     _proven: dict[Spell, frozenset[Spell]] = field(default_factory=dict)
     _efforts: dict[Spell, float] = field(default_factory=dict)  # m that each has moved the samples
     _weighed: float = -math.inf
@@ -42,9 +43,7 @@ class Someone:
         """Note which view makes the samples move, and keep it so until that movement is over."""
         views, proven = self.sightings, matches.proven.tolist()
         self._proven = {
-            view.spell: frozenset(
-                now.sightings[o].spell for o in rows if o == row or proven[row][o]
-            )
+            view.spell: frozenset(now.sightings[it].spell for it in rows if proven[row][it])
             for view, row in zip(views, rows, strict=True)
         }
         effects = (now.moved[rows] * np.array([view.shares for view in views])).max(1).tolist()
@@ -54,6 +53,7 @@ class Someone:
             for view, effect in zip(views, effects, strict=True)
         ]
         self._efforts = {view.spell: effort for view, effort in zip(views, efforts, strict=True)}
+        self.in_step = all(map(matches.in_step[rows[0]].item, rows))
         effort, mover = max(zip(efforts, rows, strict=True))
         leads = effort > _MOVING and not matches.lags[mover]
         for view, row in zip(views, rows, strict=True):

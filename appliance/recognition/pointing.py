@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.core.events import Point, Pointing
+from appliance.core.events import Hand, Point, Pointing
 from appliance.core.skeleton import TRACKED, Floats, Joint, unit
 from appliance.fusion.reports import PlacedBody, Presence
 
@@ -49,7 +49,7 @@ class Pointer:
     _reported: Floats | None = None  # the direction of the hold that is going on
 
     def see(self, t: float, presence: Presence) -> Pointing | None:
-        arms = []
+        arms: list[_Arm] = []
         for view in presence.bodies:
             heights = (view.body.joints @ view.pose.rotation[1]).tolist()
             hands = [heights[shoulder + 3] - heights[shoulder] for shoulder in _SHOULDERS]
@@ -70,7 +70,7 @@ class Pointer:
         if t - held[0][0] < _HOLD or (direction := self._new_direction()) is None:
             return None
         self._reported = direction
-        hand = "right" if arm.right else "left"
+        hand: Hand = "right" if arm.right else "left"
         return Pointing(t, presence.person, hand, _point(arm.shoulder), _point(direction))
 
     def _new_direction(self) -> Floats | None:
@@ -114,7 +114,7 @@ def _mean(arms: Sequence[_Arm]) -> _Arm:
     """Of the views that show the same arm as most."""
     right = 2 * sum(arm.right for arm in arms) > len(arms)
     _, shoulders, directions, heights = zip(*(it for it in arms if it.right == right), strict=True)
-    return _Arm(right, sum(shoulders) / len(shoulders), unit(sum(directions)), max(heights))
+    return _Arm(right, np.mean(shoulders, 0), unit(np.sum(directions, 0)), max(heights))
 
 
 def _point(vector: Floats) -> Point:

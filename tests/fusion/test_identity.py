@@ -75,9 +75,7 @@ def test_arming_passes_from_camera_to_camera(shipped):
 
 @pytest.mark.parametrize("lag", [0.25, 0.5, 0.9, 4])
 @pytest.mark.parametrize(("cameras", "late"), [(2, "front"), (2, "left"), (3, "front")])
-def test_a_punch_is_one_event_however_a_camera_lags(shipped, lag, cameras, late, request):
-    if (cameras, lag) == (3, 0.25):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="the blend smears it"))
+def test_a_punch_is_one_event_however_a_camera_lags(shipped, lag, cameras, late):
     assert count(shipped, lagging(FIGURE["punch"], FLAWLESS[:cameras], late, lag), "punch") == 1
 
 
