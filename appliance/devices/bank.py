@@ -139,8 +139,10 @@ class DeviceBank:
     def heard(self, topic: str, payload: bytes) -> None:
         for device in self._hearers.get(topic, ()):
             self._last_heard[topic] = payload
+            before = device.status(), device.state()
             device.heard(topic, payload)
-            self._news.set()
+            if self._reports or (device.status(), device.state()) != before:  # most is chatter
+                self._news.set()
 
     def pause(self, paused: bool) -> None:
         self.paused = paused

@@ -1,5 +1,6 @@
 """devices.json: the pause, and what is known of each device."""
 
+import functools
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +17,11 @@ REFRESH_S = 60.0  # while a light is on, so that the length of an outage can be 
 MAX_RETIRED = 256  # devices that have left the config, and may come back
 
 
+@functools.cache
+def _boot_id() -> str:
+    return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+
+
 class ClockReading(msgspec.Struct, frozen=True):
     wall: float
     boot: str
@@ -23,8 +29,7 @@ class ClockReading(msgspec.Struct, frozen=True):
 
     @classmethod
     def now(cls) -> Self:
-        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-        return cls(time.time(), boot, time.clock_gettime(time.CLOCK_BOOTTIME))
+        return cls(time.time(), _boot_id(), time.clock_gettime(time.CLOCK_BOOTTIME))
 
     def since(self, earlier: Self) -> float:
         """Seconds. The wall clock may have jumped, so it counts only across a reboot."""

@@ -4,8 +4,9 @@ from abc import abstractmethod
 from enum import IntEnum
 
 from appliance.core.errors import ApplianceError
-from appliance.devices.actions import Abilities, Action
+from appliance.devices.actions import Abilities, Action, DeviceState
 from appliance.devices.device import Cue, Device
+from appliance.devices.memory import Remembered
 
 
 class Sign(IntEnum):
@@ -16,15 +17,16 @@ class Sign(IntEnum):
 
 
 _HOLD_S = {Sign.DONE: 0.6, Sign.FAILED: 1.5}
+_NO_COMMANDS = "a status light takes no commands; name another device"
 BEEP_S = 0.1  # a buzzer says once that it is listening
 
 
 class StatusAbilities(Abilities):
     def __init__(self) -> None:
-        super().__init__((), "it takes no commands", looks_like="status", off_level=None)
+        super().__init__((), _NO_COMMANDS, looks_like="status", off_level=None)
 
     def _read(self, text: str) -> Action:
-        raise ApplianceError("a status light takes no commands; name another device")
+        raise ApplianceError(_NO_COMMANDS)
 
 
 class Signaller(Device):
@@ -37,6 +39,18 @@ class Signaller(Device):
     @abstractmethod
     def _show(self, now: float) -> None:
         """`sign` has just been set."""
+
+    def state(self) -> DeviceState:
+        return DeviceState(None)
+
+    def send(self, action: Action, ticket: int) -> None:
+        self.settle(ticket, _NO_COMMANDS)
+
+    def remembered(self) -> Remembered:
+        return Remembered()
+
+    def recall(self, memory: Remembered) -> None:
+        """It begins dark."""
 
     def listen(self, listening: bool) -> None:
         self._listening = listening

@@ -9,11 +9,34 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import gadgets
 from tests.support.command import run_daemon
 from tests.support.mosquitto import Mosquitto
 from tests.support.room import CEILING, DRAWER, LAMP, MQTT_CAMERA, OPEN, Actor, furniture
 from tests.support.simavr import Arduino
 from tests.support.waiting import wait_for
+
+
+BULB, PLUG = gadgets.ZigbeeLight("bulb"), gadgets.TasmotaSwitch("plug")
+BLINDS, HEATING = gadgets.ShellyCover("blinds"), gadgets.ZigbeeThermostat("heating")
+MORE = (
+    BULB.table("bulb", home_assistant=True, kelvin=[2200, 6500])
+    + "".join(it.table(it.id, home_assistant=True) for it in (PLUG, BLINDS, HEATING))
+    + gadgets.ZigbeeLight("there").table("there", at=[3, 3, 1])
+    + """
+[devices.slides]
+type = "button"
+topic = "pc/keys"
+payloads = { next = "right" }
+
+[zones.desk]
+polygon = [[-3, 0.5], [3, 0.5], [3, 6], [-3, 6]]
+
+[zones.door]
+polygon = [[5, 0], [6, 0], [6, 1]]
+occupancy_topic = "door/pir"
+"""
+)
 
 
 class Home:
@@ -48,14 +71,20 @@ def home_assistant(folder, broker):
 
 @pytest.mark.timeout(1200)
 def test_home_assistant(tmp_path):
-    with Mosquitto(tmp_path) as broker, Arduino(tmp_path) as board:
-        tables = broker.table + MQTT_CAMERA + CEILING + furniture(board.port)
+    with (
+        Mosquitto(tmp_path) as broker,
+        Arduino(tmp_path) as board,
+        gadgets.Gadgets(broker.port, BULB, PLUG, BLINDS, HEATING),
+    ):
+        tables = broker.table + MQTT_CAMERA + CEILING + MORE + furniture(board.port)
         with run_daemon(tmp_path, tables) as daemon:
             with home_assistant(tmp_path, broker) as home:
                 with Actor(broker.listen("nothing").client.publish) as actor:
                     home.expect("the room is discovered", DISCOVERED)
                     devices_obey(home, board)
+                    devices_on_the_broker_obey(home, broker.listen())
                     gestures_fire_automations(home, actor, daemon)
+                    the_room_answers(home, actor)
                 parts_go_offline(home, board)
                 assert home.ask("complaints") == []
             broker.stop()
@@ -68,7 +97,17 @@ def test_home_assistant(tmp_path):
 DISCOVERED = {
     "event.office_gesture": "unknown",
     "light.office_lamp": "off",
-    "cover.office_drawer": "closed",
+    "cover.office_drawer": "unknown",
+    "light.office_bulb": "off",
+    "switch.office_plug": "off",
+    "cover.office_blinds": "closed",
+    "number.office_heating": "20",
+    "button.office_slides_next": "unknown",
+    "event.office_outcome": "unknown",
+    "binary_sensor.office_armed": "off",
+    "binary_sensor.office_desk_occupancy": "on",
+    "sensor.office_desk_people": "1",
+    "binary_sensor.office_door_occupancy": "off",
     "switch.office_pause_gestures": "off",
     "binary_sensor.office_occupancy": "on",
     "binary_sensor.office_camera_front": "on",
@@ -93,6 +132,35 @@ def devices_obey(home, board):
     home.call("light.turn_off", "light.office_lamp")
     home.expect("the light goes off", {"light.office_lamp": "off"})
     wait_for(lambda: board.level(LAMP) == 0)
+    home.call("light.turn_on", "light.office_lamp")
+    home.expect("it returns to its level", {"light.office_lamp": "on"})
+    assert home.ask("attribute", "light.office_lamp", "brightness") == 102
+
+
+def devices_on_the_broker_obey(home, heard):
+    assert "light.office_there" not in home.ask("registered")
+    home.call("light.turn_on", "light.office_bulb", brightness_pct=60, color_temp_kelvin=2500)
+    wait_for(lambda: home.ask("attribute", "light.office_bulb", "color_temp_kelvin") == 2500)
+    home.call("switch.turn_on", "switch.office_plug")
+    home.call("cover.set_cover_position", "cover.office_blinds", position=70)
+    home.call("number.set_value", "number.office_heating", value=21.5)
+    home.call("button.press", "button.office_slides_next")
+    heard.expect("pc/keys", "right")
+    on = {"light.office_bulb": "on", "switch.office_plug": "on", "cover.office_blinds": "open"}
+    home.expect("each kind on the broker obeys", on | {"number.office_heating": "21.5"})
+    assert [it.level for it in (BULB, PLUG, BLINDS, HEATING)] == [60, 100, 70, 21.5]
+    assert home.ask("attribute", "cover.office_blinds", "current_position") == 70
+    gone = {"tele/plug/LWT": "Offline", "blinds/online": "false"}
+    gone |= {
+        f"zigbee2mqtt/{name}/availability": '{"state":"offline"}' for name in ("bulb", "heating")
+    }
+    for topic, payload in (gone | {"door/pir": '{"occupancy": true}'}).items():
+        heard.publish(topic, payload)
+    home.expect(
+        "one that has gone is unknown", dict.fromkeys([*on, "number.office_heating"], "unknown")
+    )
+    home.expect("a sensor occupies its zone", {"binary_sensor.office_door_occupancy": "on"})
+    heard.publish("door/pir", '{"occupancy": false}')
 
 
 def gestures_fire_automations(home, actor, daemon):
@@ -110,6 +178,18 @@ def gestures_fire_automations(home, actor, daemon):
     actor.do("punch")
     home.expect("a gesture fires an automation", {"light.office_ceiling": "on"})
     assert home.ask("attribute", "event.office_gesture", "event_type") == "punch"
+    assert home.ask("attribute", "event.office_gesture", "zone") == "desk"
+    assert len(home.ask("attribute", "event.office_gesture", "position")) == 2
+    assert "point" in home.ask("attribute", "event.office_gesture", "event_types")
+
+
+def the_room_answers(home, actor):
+    wait_for(lambda: home.ask("attribute", "event.office_outcome", "event_type") == "done")
+    assert home.ask("attribute", "event.office_outcome", "outcomes") == ["lamp off"]
+    actor.do("wave")
+    home.expect("outcomes and who is armed show", {"binary_sensor.office_armed": "on"})
+    (armed,) = home.ask("attribute", "binary_sensor.office_armed", "people")
+    assert armed["gestures"] == ["swipe_right"]
 
 
 def parts_go_offline(home, board):
@@ -119,6 +199,7 @@ def parts_go_offline(home, board):
         "binary_sensor.office_board_desk": "off",
         "binary_sensor.office_camera_front": "off",
         "binary_sensor.office_occupancy": "unknown",
+        "sensor.office_desk_people": "unknown",
         "binary_sensor.office_problem": "on",
         "sensor.office_camera_front_rate": "unavailable",
         "light.office_ceiling": "on",

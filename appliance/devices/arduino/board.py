@@ -91,9 +91,9 @@ class Board:
     def _converse(self, port: serial.Serial) -> None:
         incoming = select.poll()
         incoming.register(port, select.POLLIN)
-        remembered = False
+        remembered, pace = False, 0.0
         while time.monotonic() < self._stop_by:
-            data = _read(port) if incoming.poll(self._session.pace * 1000) else b""
+            data = _read(port) if incoming.poll(pace * 1000) else b""
             with self.session() as session:
                 if data is None:
                     self._port = None
@@ -102,6 +102,7 @@ class Board:
                 session.feed(data, time.monotonic())
                 if self._stopping.is_set() and session.idle:
                     break
+                pace = session.pace
             if session.online and not remembered:
                 self.finder.remember(str(port.port))
                 remembered = True

@@ -213,7 +213,7 @@ class MqttLight(Switch):
         if found is None or found < 0 or (not isinstance(report, dict) and found in (0, 1)):
             return None  # bare, these two mean off and on
         if found > self._scale * (1 + _CLOSE_SHARE) + 1:
-            self._complain(f"it reports a level of {found:g}; set dim_scale to what means full")
+            self._misread = f"it reports a level of {found:g}; set dim_scale to what means full"
         return min(found, self._scale)
 
     def _kelvin_in(self, report: Any) -> int | None:

@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Literal
 
-from appliance.devices.actions import Abilities, Action, DeviceState
+from appliance.devices.actions import Abilities
 from appliance.devices.device import DeviceStatus, Neighbours, Problem, Surroundings, Text
-from appliance.devices.memory import Remembered
 from appliance.devices.remote.device import RemoteDevice
 from appliance.devices.remote.parcel import Fate, Parcel
 from appliance.devices.remote.settings import RemoteSettings, Topic
@@ -55,20 +54,8 @@ class MqttStatusLight(Signaller, RemoteDevice):
     _parcel: Parcel | None = None  # the latest
     _shown_at = 0.0
 
-    def state(self) -> DeviceState:
-        return DeviceState(None)
-
     def status(self) -> DeviceStatus:
         return self._status(self.online, self.sign.name.lower(), None)
-
-    def send(self, action: Action, ticket: int) -> None:
-        self.supersede(ticket)
-
-    def remembered(self) -> Remembered:
-        return Remembered()
-
-    def recall(self, memory: Remembered) -> None:
-        pass
 
     def connected(self, connected: bool) -> None:
         super().connected(connected)

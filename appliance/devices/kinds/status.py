@@ -2,11 +2,10 @@
 
 from typing import Literal
 
-from appliance.devices.actions import Abilities, Action, DeviceState
+from appliance.devices.actions import Abilities
 from appliance.devices.arduino.output import Request
 from appliance.devices.arduino.pins import PinDevice, SwitchedPinSettings
 from appliance.devices.device import DeviceStatus, Surroundings
-from appliance.devices.memory import Remembered
 from appliance.devices.signals import BEEP_S, Sign, Signaller, StatusAbilities
 
 RENEW_S = 0.5  # a steady light is a long flash, begun again and again
@@ -43,21 +42,9 @@ class StatusLight(Signaller, PinDevice):
     def level(self) -> int:
         return 0
 
-    def state(self) -> DeviceState:
-        return DeviceState(None)
-
     def status(self) -> DeviceStatus:
         with self.board.session() as link:
             return self._status(link.online, self.sign.name.lower(), None)
-
-    def send(self, action: Action, ticket: int) -> None:
-        self.supersede(ticket)
-
-    def remembered(self) -> Remembered:
-        return Remembered()
-
-    def recall(self, memory: Remembered) -> None:
-        pass
 
     def tick(self, now: float) -> bool:
         steady = self.sign is Sign.LISTENING and not self.settings.buzzer

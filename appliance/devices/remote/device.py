@@ -143,24 +143,17 @@ class CommandedDevice(RemoteDevice):
     def heard(self, topic: str, payload: bytes) -> None:
         if not payload:  # someone is clearing a retained report
             return
+        before = self._misread
         try:
             report = reading.read(payload)
-            if topic != self._state_topic:
+            if topic == self._state_topic:
+                self._hear_state(report)
+            else:
                 self._hear_availability(reading.flag(reading.sole(report, ["state"])))
-                return
-            self._misread, earlier = None, self._misread
-            if not self._take_in(report):
-                self._misread = earlier
-                if self._understood and isinstance(report, dict):  # its topic has other news too
-                    return
-                raise ApplianceError(self._remedy)
         except ApplianceError as error:
-            self._complain(reading.misread(topic, payload, error))
-            return
-        self._understood, self._away = True, False
-        for errand in self._errands:
-            errand.answered |= errand.all_are(Fate.SENT, Fate.TAKEN)
-        self._follow(self._around.clock())
+            self._misread = reading.misread(topic, payload, error)
+        if self._misread and not before:
+            log.warning("%s: %s", self.name, self._misread)
 
     def tick(self, now: float) -> bool:
         if self._query_due:
@@ -182,10 +175,17 @@ class CommandedDevice(RemoteDevice):
         if self._state_topic:
             self.level = None
 
-    def _complain(self, problem: str) -> None:
-        if not self._misread:
-            log.warning("%s: %s", self.name, problem)
-        self._misread = problem
+    def _hear_state(self, report: Any) -> None:
+        before, self._misread = self._misread, None
+        if self._take_in(report):
+            self._understood, self._away = True, False
+            for errand in self._errands:
+                errand.answered |= errand.all_are(Fate.SENT, Fate.TAKEN)
+            self._follow(self._around.clock())
+        elif self._understood and isinstance(report, dict):  # its topic has other news too
+            self._misread = before
+        else:
+            raise ApplianceError(self._remedy)
 
     def _hear_availability(self, available: bool | None) -> None:
         if available is None:
