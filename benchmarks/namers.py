@@ -28,7 +28,7 @@ def rows(source: str, labels: str) -> Iterator[list[str]]:
         [score], _ = score_streams(model, streams, [0.5])
         right = (fitted.predict(test.clips) == test.labels).sum()
         yield [
-            "the detector itself" if method == "default" else method,
+            "the detector" if method == "default" else method,
             share(score.hits.total(), score.labels.total()),
             share(score.hits.total(), score.events.total()),
             share(right, len(test)),

@@ -137,7 +137,7 @@ def test_the_defaults_arrays_are_small_and_hold_no_row_for_a_clip():
     assert sum(array.nbytes for array in many.values()) < 1.5e6
 
 
-@pytest.mark.parametrize(("name", "least"), [("default", 0.92), ("kuo", 0.75), ("jiang", 0.73)])
+@pytest.mark.parametrize(("name", "least"), [("default", 0.93), ("kuo", 0.75), ("jiang", 0.77)])
 def test_names_real_clips_of_people_it_has_not_seen(data, name, least):
     training, test = collection("msraction3d").only(KUO_TEN).odd_subjects_train()
     fitted = estimator(name).fit(training.clips, training.labels)

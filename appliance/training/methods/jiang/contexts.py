@@ -84,7 +84,7 @@ def chi_square_points(counts: csr_array) -> csr_array:
     """(9): two numbers for each count, such that squared distances between rows are chi-square.
 
     That is exact where two counts are equal or either is 0 or 1, and otherwise somewhat too
-    small. In this form chi-square keeps its meaning after PCA, whose components can be negative.
+    small. In this form chi-square survives PCA, whose components can be negative.
     """
     n, columns = counts.data, 2 * counts.indices
     values = np.stack([2 * n / (n + 1), np.sqrt(n) * (n - 1) / (n + 1)], axis=1).ravel()
