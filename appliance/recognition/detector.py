@@ -10,14 +10,14 @@ _DEFAULT_THRESHOLD = 0.1
 _THRESHOLD_RANGE = 1.4  # from sensitivity 0 to 1
 # Margins, as how far under a gesture's threshold they are.
 _LEADS = 0.2  # keeps the lead
-_GOES_ON = 0.6  # keeps a gesture going, or is a near miss
-ARMED = 0.8  # counts for someone who is armed for it
+ARMED = 0.45  # counts for someone who is armed for it
+_GOES_ON = 0.5  # keeps a gesture going, or is a near miss
 # Seconds.
 _REPEAT_AFTER = 0.7  # after a gesture stops, before it counts again
 _OTHER_AFTER = 0.35  # and before another does: lowering the arm is no second gesture
 _AFTERMATH = 1.0  # and before a weaker movement is anything but the way back to rest
-_LOWERING = 0.4  # the same, after a raised hand starts to come down
-_BEST_AFTER = 0.45  # a weak movement that gets no better for this long is over
+_LOWERING = 0.7  # the same, after a raised hand starts to come down
+_BEST_AFTER = 0.65  # a weak movement that gets no better for this long is over
 # Arm lengths.
 _SINKS, _DROPS = 0.1, 0.3  # a raised hand is then no longer held up, and has come down
 _OVERHEAD, _LOWERED = 0.4, -0.4
@@ -95,9 +95,11 @@ class Detector:
             yield Detection(Verdict.RELEASED, t, held, row[held])
         lead, self._lead = self._lead, None
         if self._attempt and not lead and t - self._attempt.best_at > _BEST_AFTER:
-            yield from self._give_up(t, self._attempt)
-            self._attempt = None
-        if not previous or max(row) < min(thresholds) - ARMED:
+            attempt, self._attempt = self._attempt, None
+            margin = max(attempt.peaks)
+            yield Detection(Verdict.MISSED, attempt.best_at, attempt.peaks.index(margin), margin)
+            yield from self._candidates(t, attempt.peaks)
+        if not previous or max(row) < min(thresholds) - _GOES_ON:
             return
         # Two windows in a row must agree, so that no single frame decides.
         steady = [(now + before) / 2 for now, before in zip(row, previous, strict=True)]
@@ -112,8 +114,8 @@ class Detector:
         elif margin >= thresholds[best]:
             self._lead = _Lead(best, margin, max(heights))
         if self._lead and self._lead.windows >= self._criteria.patience[best]:
-            yield from self._fire(t, self._lead, heights)
-        elif margin >= thresholds[best] - ARMED and t >= self._calm_from:
+            yield from self._fire(t, self._lead, steady, heights)
+        elif margin >= thresholds[best] - _GOES_ON and t >= self._calm_from:
             self._note(t, steady)
 
     def _has_come_down(self, heights: Sequence[float]) -> bool:
@@ -132,16 +134,20 @@ class Detector:
             return True
         return since < _OTHER_AFTER
 
-    def _fire(self, t: float, lead: _Lead, heights: Sequence[float]) -> Iterator[Detection]:
+    def _fire(
+        self, t: float, lead: _Lead, steady: list[float], heights: Sequence[float]
+    ) -> Iterator[Detection]:
         self._lead = self._attempt = None
+        fired = Detection(Verdict.FIRED, t, lead.gesture, lead.margin)
         if lead.gesture != self._criteria.held:
+            yield fired
+            if t >= self._calm_from:  # the person may be armed for a runner-up, and not for this
+                yield from (it for it in self._candidates(t, steady) if it.rivals)
             self._current, self._last_seen, self._calm_from = lead.gesture, t, t + _AFTERMATH
             self._aloft = min(heights) > _OVERHEAD
         elif max(heights) > lead.height - _SINKS:
             self._raised = heights.index(max(heights)), max(heights)
-        else:
-            return
-        yield Detection(Verdict.FIRED, t, lead.gesture, lead.margin)
+            yield fired
 
     def _note(self, t: float, steady: list[float]) -> None:
         if self._attempt is None:
@@ -150,12 +156,10 @@ class Detector:
             self._attempt.best_at = t
         self._attempt.peaks = list(map(max, self._attempt.peaks, steady))
 
-    def _give_up(self, t: float, attempt: _Attempt) -> Iterator[Detection]:
-        thresholds, peaks = self._criteria.thresholds, attempt.peaks
-        ranked = sorted(range(len(peaks)), key=peaks.__getitem__, reverse=True)
-        if peaks[ranked[0]] >= thresholds[ranked[0]] - _GOES_ON:
-            yield Detection(Verdict.MISSED, attempt.best_at, ranked[0], peaks[ranked[0]])
+    def _candidates(self, t: float, margins: list[float]) -> Iterator[Detection]:
+        thresholds, held = self._criteria.thresholds, self._criteria.held
+        ranked = sorted(range(len(margins)), key=margins.__getitem__, reverse=True)
         for place, gesture in enumerate(ranked):
-            if peaks[gesture] >= thresholds[gesture] - ARMED and gesture != self._criteria.held:
+            if margins[gesture] >= thresholds[gesture] - ARMED and gesture != held:
                 rivals = tuple(ranked[:place])
-                yield Detection(Verdict.CANDIDATE, t, gesture, peaks[gesture], rivals)
+                yield Detection(Verdict.CANDIDATE, t, gesture, margins[gesture], rivals)

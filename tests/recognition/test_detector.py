@@ -24,12 +24,16 @@ def test_a_gesture_fires_once_and_again_only_after_a_pause():
 
 
 def test_a_weak_movement_is_a_near_miss_at_its_best_moment_and_then_a_candidate():
-    assert detections([-1, -0.4, -0.2, -0.1, -0.3]) == [(3, "MISSED", 0), (10, "CANDIDATE", 0)]
+    assert detections([-1, -0.4, -0.2, -0.1, -0.3]) == [(3, "MISSED", 0), (13, "CANDIDATE", 0)]
 
 
 def test_a_candidate_names_the_gestures_that_fit_better():
-    found = detections([-0.5] * 3, [-0.3] * 3, [-2] * 3)
-    assert found[1:] == [(8, "CANDIDATE", 1), (8, "CANDIDATE", 0, 1)]
+    found = detections([-0.3] * 3, [-0.2] * 3, [-2] * 3)
+    assert found[1:] == [(11, "CANDIDATE", 1), (11, "CANDIDATE", 0, 1)]
+
+
+def test_the_runner_up_of_a_gesture_is_a_candidate_too():
+    assert detections([0.5] * 3, [-0.1] * 3) == [(1, "FIRED", 0), (1, "CANDIDATE", 1, 0)]
 
 
 def test_a_rival_that_overtakes_in_time_is_the_only_event():

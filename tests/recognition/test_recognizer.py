@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
+from appliance.core.events import Release
 from appliance.core.skeleton import INFERRED, NOT_TRACKED, Joint, Track, resampled
 from appliance.recognition.pose import mirrored
 from appliance.recognition.recognizer import Recognizer, gestures_in
@@ -151,3 +152,11 @@ def test_people_who_left_are_forgotten(shipped):
     for person in range(20):
         recognizer.push([replace(track, person=person, t=track.t + 10 * person)])
     assert list(recognizer.scores()) == [19]
+
+
+def test_a_raised_hand_is_released_and_its_lowering_is_nothing(shipped):
+    track, (label,) = perform("raise_hand")
+    (raised, released), _ = Recognizer(shipped).push([held(track, len(track) - 1, 2)])
+    assert (raised.gesture, raised.hand) == ("raise_hand", "right")
+    assert released == Release(released.t, "raise_hand", 1)
+    assert raised.t < label.end < released.t

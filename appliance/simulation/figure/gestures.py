@@ -255,7 +255,7 @@ def hold_hand_up(a: Actor) -> None:
     a.move(a.pick(0.35, 0.22, 0.6), right=raised, tilt=a.between(-0.14, 0.02))
     a.wait(a.pick(0.9, 0.6, 1.2))
     if a.chance(0.5):
-        a.fidget(1.2, a.between(0, 0.025), 0.7, right=raised)
+        a.fidget(1.2, a.between(0, 0.018), 0.7, right=raised)
     a.end_stroke()
 
 

@@ -116,10 +116,12 @@ def _add_tracker_errors(limbs: Floats, is_gesture: Flags, rng: np.random.Generat
     slow = rng.random(count) < 0.2  # smoothed, or from a slow camera
     limbs[slow, ..., 1:] = 0.65 * limbs[slow, ..., 1:] + 0.35 * limbs[slow, ..., :-1]
     _stick(limbs, rng)
+    _sag(limbs, rng)
     limbs += _noise(0.5, 0.014, count, rng)
     # Each joint's own jitter, which pulls the bones on its two sides opposite ways.
     rows = np.flatnonzero(rng.random(count) < _JITTERY_SHARE)
     jitter = _noise(0.2, _MOST_JITTER, len(rows), rng)
+    jitter *= np.exp(_normal(rng, 0.5, len(rows), 1, 1, WINDOW) - 0.15)  # it comes in bursts
     roots, middles, ends = jitter[:, :4], jitter[:, 4:8], jitter[:, 8:]
     roots *= rng.random((len(rows), 1, 1, 1), np.float32)
     limbs[rows, UPPER] += middles - roots
@@ -144,6 +146,15 @@ def _stick(limbs: Floats, rng: np.random.Generator) -> None:
     limb = np.arange(8) // 2 == rng.integers(4, size=(len(rows), 1))
     held = np.take_along_axis(limbs[rows, :8], start[:, :, None, None], axis=-1)
     limbs[rows, :8] = np.where(limb[..., None, None] & stuck[:, None, None], held, limbs[rows, :8])
+
+
+def _sag(limbs: Floats, rng: np.random.Generator) -> None:
+    """Our depth tracker, when unsure of an arm, draws it towards the hanging pose for a spell."""
+    rows = np.flatnonzero(rng.random(len(limbs)) < 0.2)
+    since = _AGE - rng.uniform(-3, 20, (len(rows), 2, 1))
+    spell = (since >= 0) & (since < rng.uniform(1.5, 7, (len(rows), 2, 1)))
+    pull = (spell * rng.uniform(0.05, 0.35, (len(rows), 2, 1))).astype(np.float32)
+    limbs[rows, :4] += pull.repeat(2, axis=1)[:, :, None] * (REST[:4] - limbs[rows, :4])
 
 
 def _hidden(idle: Flags, rng: np.random.Generator) -> Flags:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 from sklearn.utils import gen_batches
 
+from appliance.core.names import RAISE_HAND
 from appliance.core.skeleton import Flags, Floats, Ints, Track, resampled
 from appliance.recognition import features
 from appliance.recognition.limbs import hidden_parts, on_body, other_handed, raw_vectors, seen_parts
@@ -21,7 +22,7 @@ _TOO_CLOSE_BEFORE, _TOO_CLOSE_AFTER = 0.25, 0.6  # seconds around a moment that 
 # Of the windows drawn: gestures, their lead-ins and aftermaths, near misses, and everyday movement.
 _SHARES = 0.34, 0.16, 0.12, 0.38
 # What firing on each costs beside a miss: in the office it is far worse than at a near miss.
-_COSTS = np.array([2, 2, 0.6, 10], np.float32)
+_COSTS = np.array([2, 2, 0.4, 10], np.float32)
 _GESTURE, _PHASE, _NEAR_MISS, _EVERYDAY = range(4)
 _DWELLING, _MOST_DWELT = 1.5, 20  # the gain in weight from one mistake, and from all
 _JUMP_SHARE = 0.05  # of the gestures drawn, which are turned into tracker jumps
@@ -120,13 +121,18 @@ class Examples:
         twins = self._mirror[: len(self.gestures)]
         excused[flip] = excused[flip][:, np.where(twins < 0, np.arange(len(twins)), twins)]
         kinds[jump | doubled], excused[jump | doubled] = len(self.kinds) - 1, False
-        costs = _COSTS[np.where(jump, _EVERYDAY, np.where(doubled, _NEAR_MISS, self._group[rows]))]
+        # Whoever lowers a raised hand is armed, so that nothing else costs more to mistake.
+        costly = jump | (np.array(self.kinds) == f"after {RAISE_HAND}")[kinds]
+        costs = _COSTS[np.select([costly, doubled], [_EVERYDAY, _NEAR_MISS], self._group[rows])]
         return Batch(described, kinds, excused, costs, rows)
 
     def unseen(self) -> list[str]:
         """The gestures of which there is not one window."""
         counts = np.bincount(self._kind, minlength=len(self.gestures))
         return [name for name, count in zip(self.gestures, counts, strict=False) if not count]
+
+    def phases_of(self, gesture: int) -> list[int]:
+        return [self.kinds.index(f"{phase} {self.gestures[gesture]}") for phase in _PHASES]
 
     def dwell_on(self, rows: Ints, mistaken: Floats) -> None:
         """Draw near these windows more often, as far as each was taken for a gesture (0 to 1)."""
@@ -201,7 +207,7 @@ class Examples:
         # A class for each gesture, and one for each other group.
         kind = np.where(self._kind < count, self._kind, count - 1 + self._group)
         cell = kind * (source.max() + 1) + source
-        weight /= np.bincount(cell, weight)[cell] ** 0.6
+        weight /= np.bincount(cell, weight)[cell] ** 0.7
         shares = np.array([_SHARES[_GESTURE] / count] * count + [*_SHARES[_PHASE:]])
         balanced: Floats = weight * shares[kind] / np.bincount(kind, weight)[kind]
         return balanced

@@ -1,13 +1,14 @@
 """Fits the live detector: a feature map first, then an SVM for each gesture."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.svm import LinearSVC
 from sklearn.utils import gen_batches
 
-from appliance.core.skeleton import Floats, Ints
+from appliance.core.skeleton import Flags, Floats, Ints
 from appliance.recognition.model import Clusters, Model
 from appliance.recognition.svm import FeatureMap, Linear, Radial, squared_distances
 from appliance.training.data.progress import Progress, quietly
@@ -21,6 +22,7 @@ _LEARNING_RATE, _STEP = 2e-3, 512
 _BLUR = 0.5  # the most that a window is blended with some other, so that none is learned by heart
 _SVM_ROUNDS = 5
 _SVM_COST = 0.0001
+_UNTIMELY_COST = 0.3  # the right name, too early or too late
 _RADIAL_CENTRES, _RADIAL_SHARPNESS, _RADIAL_COST = 32, 0.45, 3.0
 _CLUSTERS_A_GESTURE, _OTHER_CLUSTERS, _LEAST_IN_A_CLUSTER = 24, 1000, 5
 
@@ -69,18 +71,32 @@ def fit_svms(
         batch = examples.draw(ROUND, rng)
         batches.append((feature_map(batch.features), batch.kinds, batch.excused, batch.costs))
     mapped, kinds, excused, costs = map(np.concatenate, zip(*batches, strict=True))
-    svms = []
     skipped = len(feature_map.layers[0].bias)
-    last = mapped[:, skipped:]
-    for index in progress(range(len(examples.gestures)), "Fitting the SVMs"):
-        against = (kinds != index) & ~excused[:, index]
-        svms.append(_fit_linear(last[kinds == index], last[against], _SVM_COST, costs[against]))
+    svm = fit_planes(examples, mapped[:, skipped:], kinds, excused, costs, progress)
     # The first layer is for gestures taught later, which the last was not fitted to.
-    normals = np.pad(np.hstack([svm.weights for svm in svms]), ((skipped, 0), (0, 0)))
-    svm = Linear(normals, np.hstack([svm.bias for svm in svms]))
-    clear = (kinds < len(svms)) | ~excused.any(axis=1)
+    svm = replace(svm, weights=np.pad(svm.weights, ((skipped, 0), (0, 0))))
+    clear = (kinds < len(examples.gestures)) | ~excused.any(axis=1)
     clusters = _clusters(mapped[clear], kinds[clear], examples.gestures, progress)
     return Model(tuple(examples.gestures), feature_map, svm, clusters, CALIBRATION)
+
+
+def fit_planes(
+    examples: Examples,
+    inputs: Floats,
+    kinds: Ints,
+    excused: Flags,
+    costs: Floats,
+    progress: Progress = quietly,
+) -> Linear:
+    """A linear SVM for each gesture."""
+    svms = []
+    for index in progress(range(len(examples.gestures)), "Fitting the SVMs"):
+        against = (kinds != index) & ~excused[:, index]
+        weights = np.where(np.isin(kinds, examples.phases_of(index)), _UNTIMELY_COST, costs)
+        svms.append(
+            _fit_linear(inputs[kinds == index], inputs[against], _SVM_COST, weights[against])
+        )
+    return Linear(np.hstack([it.weights for it in svms]), np.hstack([it.bias for it in svms]))
 
 
 def fit_radial(positives: Floats, negatives: Floats, weight: float) -> Radial:
