@@ -66,6 +66,7 @@ class GestureRules:
                 aim = aimed_at(event, self._places)
                 if aim.rivals:
                     refusal = Outcome(Verdict.TOO_CLOSE, aim.rivals[0], aim.rivals[1])
+                    self._armings.spend(person)  # what was chosen before is no longer meant
                 elif not aim.target:
                     return None
                 gesture = Gesture(

@@ -34,7 +34,7 @@ class PresenceRules:
             if rule.settings.when == PRESENCE:
                 absence = occupancy.returned_after
                 returned = absence is not None and absence >= rule.settings.empty_for
-                if returned and self._may_fire(rule, now, told):
+                if returned and not rule.cooling(now) and self._may_fire(rule, told):
                     yield Decision(now, Cause.PRESENCE, rule.fire(self._orders, now), zone=zone)
             elif occupancy.occupied:
                 rule.move_due = True
@@ -46,12 +46,8 @@ class PresenceRules:
                 ]
                 yield Decision(now, Cause.VACANCY, outcomes, zone=zone)
 
-    def _may_fire(self, rule: Rule, now: float, told: Circumstances) -> bool:
-        return not (
-            told.paused
-            or rule.cooling(now)
-            or unmet(rule.settings, told.local_time, self._orders.devices)
-        )
+    def _may_fire(self, rule: Rule, told: Circumstances) -> bool:
+        return not (told.paused or unmet(rule.settings, told.local_time, self._orders.devices))
 
     def _called_for(
         self, rule: Rule, occupancy: Occupancy, now: float, told: Circumstances, clear: bool
@@ -63,7 +59,9 @@ class PresenceRules:
         move_due = rule.move_due and now - occupancy.empty_since >= wait
         if move_due and told.paused:
             rule.move_due = False
-        if occupancy.seen_empty_s < min(wait, CLEAR_S) or not self._may_fire(rule, now, told):
+        if occupancy.seen_empty_s < min(wait, CLEAR_S) or not self._may_fire(rule, told):
+            return {}
+        if rule.cooling(now) and not rule.fired_after(occupancy.last_seen):
             return {}
         given, due = self.given.setdefault(rule.zone, {}), {}
         for device, text in rule.commands.items():

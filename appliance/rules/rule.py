@@ -23,6 +23,9 @@ class Rule:
     def cooling(self, now: float, target: str | None = None) -> bool:
         return now - self._fired_at.get(self._key(target), -math.inf) < self.settings.cooldown
 
+    def fired_after(self, t: float) -> bool:
+        return self._fired_at.get(None, -math.inf) > t
+
     def fire(self, orders: Orders, now: float, target: str | None = None) -> list[Outcome]:
         commands = {
             (target if device == TARGET and target else device): text

@@ -43,6 +43,8 @@ class Occupancy:
             self.last_seen, self.seen_empty_s, self.absence = now, 0.0, 0.0
         elif self.occupied is False:
             self.empty_since = min(self.empty_since, now)
+            if was and watched_s and self.last_seen is not None:
+                self.empty_since = self.last_seen
             self.seen_empty_s += watched_s
             if self.last_seen is not None:
                 self.absence = now - self.last_seen

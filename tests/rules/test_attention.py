@@ -102,3 +102,11 @@ def test_pointing_between_two_devices_does_nothing_and_says_so():
     room = Office(POINT, devices=DEVICES | {"fan": DEVICES["fan"] | {"at": [-2.2, 3, 1.4]}})
     assert points(room, -1) == ["lamp and fan are too close to tell apart"]
     assert room.decisions[0].gesture.target is None
+
+
+def test_pointing_in_vain_takes_back_the_choice_before():
+    dim = {"when": "circle", "armed_by": "point", "do": {"@target": "brighter"}}
+    room = Office(dim, devices=DEVICES | {"drawer": DEVICES["drawer"] | {"at": [2.1, 3, 1.4]}})
+    points(room, -1)
+    points(room.wait(2), 1)
+    assert room.wait(2).does("circle") == ["not armed"]

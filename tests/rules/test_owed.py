@@ -102,3 +102,11 @@ def test_late_frames_or_a_stalled_daemon_start_no_move():
 def test_a_move_that_is_over_is_not_stopped_when_someone_comes():
     room = Office({"when": "vacancy", "do": {"drawer": "open"}}).wait(1).wait(40, people=0)
     assert room.set("drawer", moving=False).wait(1).told["drawer"] == [100]
+
+
+def test_a_vacancy_s_move_comes_with_its_lights_or_else_waits_for_no_cooldown():
+    both = OFF | {"do": {"lamp": "off", "drawer": "open"}, "cooldown": 3600}
+    room = Office(both | {"only_if": {"lamp": "on"}}).command("lamp", 100).wait(1)
+    assert room.wait(61, people=0).told["drawer"] == [100]
+    room = Office(both).wait(1).wait(10, people=0).wait(1, people=None)
+    assert room.wait(61, people=0).told["drawer"] == [100]
