@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from appliance.core.errors import ApplianceError
+from appliance.core.names import NO_GESTURE
 from appliance.core.skeleton import ALL_TRACKED, Track
 from appliance.library.frames import PathName, checked_skeletons
 from appliance.recordings.file import find_recordings, read_recording
-from appliance.training.data.takes import NO_GESTURE, Spellings, clips_in, takes_in
+from appliance.training.data.takes import Spellings, clips_in, takes_in
 from appliance.training.methods import Clip
 
 

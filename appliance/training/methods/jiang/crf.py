@@ -6,6 +6,7 @@ Each posture is in one of two states: this action, or any other.
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,7 +81,7 @@ def _phases(length: int) -> Ints:
     return PHASES * np.arange(length) // length
 
 
-def _observations(contexts: Floats) -> NDArray[np.object_]:
+def _observations(contexts: Floats) -> NDArray[Any]:
     """(phases, words) of features by name: the word itself, and what its exemplar looks like."""
     components = (_FEATURE_SIZE * _components(contexts)).tolist()
     return np.array(
