@@ -103,8 +103,8 @@ class Abilities:
         if word in self.words:
             return word
         remedy = suggestion(word, self.words)
-        for it in self.sliders:
-            remedy += f" (or give {it.least:g} to {it.most:g}{it.unit})"
+        if spans := [f"{it.least:g} to {it.most:g}{it.unit}" for it in self.sliders]:
+            remedy += f" (or give {', or '.join(spans)})"
         raise ApplianceError(f"{word!r} is not one of its commands; {remedy}")
 
     def _level(self, level: float) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import BeforeValidator, Field
 
 from appliance.core.settings import Name
 from appliance.devices.actions import Abilities, Action, DeviceState, Level
@@ -12,7 +12,9 @@ from appliance.devices.remote.device import CommandedDevice, Messages
 from appliance.devices.remote.settings import CommandedSettings
 
 
-def _in_lower_case(payloads: dict[str, str]) -> dict[str, str]:
+def _in_lower_case(payloads: object) -> object:
+    if not isinstance(payloads, dict):
+        raise ValueError('it is not a table; write payloads = { next = "...", previous = "..." }')
     lowered = {word.casefold(): payload for word, payload in payloads.items()}
     if len(lowered) < len(payloads):
         raise ValueError("two names differ only in letter case; give each its own")
@@ -37,7 +39,7 @@ class ButtonAbilities(Abilities):
 
 class ButtonSettings(CommandedSettings):
     type: Literal["button"]
-    payloads: Annotated[dict[Name, Text], Field(min_length=1), AfterValidator(_in_lower_case)]
+    payloads: Annotated[dict[Name, Text], Field(min_length=1), BeforeValidator(_in_lower_case)]
 
     @property
     def abilities(self) -> Abilities:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from appliance.core.errors import ApplianceError
 from appliance.devices import entities
@@ -22,6 +22,12 @@ def _plain(value: float) -> Level:
     """Without the dust of floating point, and without a point if it is whole."""
     value = round(value, 3)
     return int(value) if value == int(value) else value
+
+
+def _unit(unit: str) -> str:
+    if number_in(f"1{unit}", unit.strip()) != 1:
+        raise ValueError('it would run into the number; give a unit such as "°C"')
+    return unit.strip()
 
 
 @dataclass(frozen=True)
@@ -61,7 +67,7 @@ class NumberSettings(ReportingSettings):
     min: Bound = 0
     max: Bound = 100
     step: Annotated[float, Field(ge=0.001)] = 1  # of `up` and `down`
-    unit: Annotated[str, Field(max_length=16, pattern=r"^([^\s0-9.,].*)?$")] = ""
+    unit: Annotated[str, Field(max_length=16), AfterValidator(_unit)] = ""
     state_key: ReportKeys = ()
 
     @model_validator(mode="after")

@@ -21,13 +21,13 @@ Topic = Annotated[str, AfterValidator(_topic)]
 # One key of a JSON report, or several to try in turn.
 ReportKeys = Annotated[
     tuple[Annotated[str, Field(min_length=1)], ...],
-    BeforeValidator(lambda keys: (keys,) if isinstance(keys, str) else keys),
+    BeforeValidator(lambda keys: keys if isinstance(keys, list | tuple) else [keys]),
 ]
 
 
 class RemoteSettings(KindSettings):
     preset: str | None = None
-    id: Topic | None = None  # its name there
+    id: Text | None = None  # its name there
     channel: Text | None = None
     base_topic: Topic | None = None
     topic: Topic
@@ -48,7 +48,7 @@ class RemoteSettings(KindSettings):
             raise ValueError(f"there is no preset {name!r:.60}; {suggestion(name, PRESETS)}")
         if "id" not in table:
             raise ValueError(f"the preset needs the name that it has in {name}; add id = ...")
-        if (keys := PRESETS[name](str(table["id"]), table).get(str(kind))) is None:
+        if (keys := PRESETS[name](_topic(str(table["id"])), table).get(str(kind))) is None:
             raise ValueError(f"{name} has no preset for a {kind}; remove it, and give topic")
         return keys | table | {"preset": name}
 
