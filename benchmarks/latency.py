@@ -18,19 +18,41 @@ from tests.support.waiting import wait_for
 
 PUNCHES = 300
 PACED = 3  # frames either side of the one that decided last time
+STATUS_LIGHTS = """
+[devices.led]
+type = "status"
+board = "desk"
+pin = 4
+
+[devices.bulb]
+type = "mqtt_status"
+topic = "bulb"
+"""
+ENDS = ["the board has read the command", "it has read the `done` sign", "a client has heard that"]
 
 
 def main() -> None:
-    take, now, delays = payloads(filmed("punch")), 0.0, list[float]()
-    with bench() as room, Daemon(write_config(room.folder, room.tables), lambda: now) as daemon:
+    take, now, delays = payloads(filmed("punch")), 0.0, list[list[float]]()
+    with (
+        bench() as room,
+        Daemon(write_config(room.folder, room.tables + STATUS_LIGHTS), lambda: now) as daemon,
+    ):
         tune_the_interpreter()
         cameras = daemon.rig.mqtt_cameras()
         arrivals: list[float] = []
+        heard = room.broker.listen("bulb")
 
         def arrive(camera: str, message: bytes) -> None:
             arrivals.append(time.monotonic())
             cameras[camera].receive(message, retained=False)
 
+        def signs() -> list[float]:
+            """When each status light was told of the latest punch."""
+            blinks = [t for t, _, times in room.board.blinks.copy() if times == 2]
+            shown = [it.timestamp for it in heard.messages if it.payload == b"done"]
+            return [t for t in (*blinks[-1:], *shown[-1:]) if t > arrivals[-1]]
+
+        wait_for(lambda: daemon.step(0) or heard.messages)
         wait_for(lambda: daemon.status()["boards"]["desk"]["online"])
         deciding = -len(take)
         with ThreadPoolExecutor(1) as broker_thread:
@@ -49,12 +71,17 @@ def main() -> None:
                     if daemon.gestures > known:
                         deciding = number
                         written = wait_for(lambda: room.board.changes).popleft()[0]
-                        delays += [written - arrivals[-1]] * paced
+                        while len(signs()) < 2:
+                            daemon.step(0.01)
+                        delays += [[t - arrivals[-1] for t in (written, *signs())]] * paced
     ms = 1000 * np.array(delays)
     print_table(
-        "From the deciding frame's arrival, undecoded, until the board has read the command",
-        ["punches", "median", "p99 (target 5 ms)", "worst"],
-        [[len(ms), *(f"{value:.2f} ms" for value in np.percentile(ms, [50, 99, 100]))]],
+        "From the deciding frame's arrival, undecoded",
+        ["until", "punches", "median", "p99", "worst"],
+        [
+            [end, len(ms), *(f"{value:.2f} ms" for value in np.percentile(column, [50, 99, 100]))]
+            for end, column in zip(ENDS, ms.T, strict=True)
+        ],
     )
 
 
