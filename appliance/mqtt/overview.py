@@ -27,7 +27,7 @@ class _Presence(msgspec.Struct):
     people: int | None = None
 
 
-class _Health(msgspec.Struct):
+class _HealthMessage(msgspec.Struct):
     paused: bool = False
     people: int | None = None
     cameras: dict[str, _Part] = {}
@@ -50,7 +50,7 @@ class _Gesture(msgspec.Struct):
 @dataclass(slots=True)
 class _Room:
     online: bool = False
-    health: _Health = field(default_factory=_Health)
+    health: _HealthMessage = field(default_factory=_HealthMessage)
     gesture: str | None = None
     gesture_time: float | None = None  # Unix time
 
@@ -76,7 +76,7 @@ class Overview:
                 if leaf == "status":
                     room.online = message.payload == ONLINE.encode()
                 elif leaf == "health":
-                    room.health = msgspec.json.decode(message.payload, type=_Health)
+                    room.health = msgspec.json.decode(message.payload, type=_HealthMessage)
                 elif not message.retained:
                     gesture = msgspec.json.decode(message.payload, type=_Gesture).gesture
                     room.gesture_time, room.gesture = round(time.time(), 3), gesture

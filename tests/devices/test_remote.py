@@ -62,6 +62,8 @@ def test_colour_temperature(kind):
     assert (it.do("toggle 3000K"), it.gadget.on) == (None, False)
     with pytest.raises(ApplianceError, match="give 2200K to 6500K"):
         it.send("9000K")
+    with pytest.raises(ApplianceError, match="not one of its commands"):
+        it.send("402700K")
 
 
 def test_a_command_that_a_hung_broker_never_got_changes_nothing():
@@ -218,6 +220,7 @@ def test_level_0_can_mean_0():
     assert payloads(usual) == ["OFF", '{"brightness": 51}', "OFF", "OFF"]
     assert payloads(zero)[::2] == ['{"brightness": 0}'] * 2
     assert payloads(zero)[-1] == "OFF"
+    assert (zero.do("on"), payloads(zero)[-2:]) == (None, ["ON", '{"brightness": 51}'])
 
 
 def test_a_number_steps_within_its_range_once_it_is_known():

@@ -16,7 +16,6 @@ from tests.support.room import CEILING, DRAWER, LAMP, MQTT_CAMERA, OPEN, Actor, 
 from tests.support.simavr import Arduino
 from tests.support.waiting import wait_for
 
-
 BULB, PLUG = gadgets.ZigbeeLight("bulb"), gadgets.TasmotaSwitch("plug")
 BLINDS, HEATING = gadgets.ShellyCover("blinds"), gadgets.ZigbeeThermostat("heating")
 MORE = (

@@ -30,9 +30,10 @@ from appliance.devices.remote.settings import ReportKeys, Topic, lacks_place
 WARMTH_STEPS = {"warmer": -500, "cooler": 500}  # kelvin
 MIRED_KELVINS = 1_000_000
 LEAST_KELVIN = 1000  # so a smaller number is in mireds
+_LEVEL_KEYS = ("brightness", "dimmer")
 _CLOSE_MIREDS = 5
 _CLOSE_SHARE = 0.02  # of the scale: lamps round what they are told
-_WITH_KELVIN = re.compile(r"(.*?)[\s,]*([0-9]{4,5})\s*k")
+_WITH_KELVIN = re.compile(r"(.*?)[\s,]*\b([0-9]{4,5})\s*k")
 
 Kelvin = Annotated[int, Field(ge=LEAST_KELVIN, le=20_000)]
 
@@ -161,10 +162,12 @@ class MqttLight(Switch):
 
     def _messages(self, action: Action, level: Level | None) -> Messages:
         settings, (first, kelvin) = self.settings, _split(action)
-        messages = [] if first is None else super()._messages(first, level)
-        if self._dims(first, level):
+        dims = self._dims(first, level)
+        switches = first is not None and (first in SWITCH_WORDS or not dims)
+        messages = super()._messages(action, level) if switches else []
+        if dims:
             payload = str(settings.dim).replace("{level}", str(self._scaled(level)))
-            messages = [(settings.dim_topic or settings.topic, payload)]
+            messages.append((settings.dim_topic or settings.topic, payload))
         if kelvin and settings.color_temp and (first is None or level):
             payload = settings.color_temp.replace("{kelvin}", str(kelvin))
             payload = payload.replace("{mired}", str(round(MIRED_KELVINS / kelvin)))
@@ -172,8 +175,11 @@ class MqttLight(Switch):
         return messages
 
     def _dims(self, action: Action | None, level: Level | None) -> bool:
-        asks_for_level = action is not None and action not in SWITCH_WORDS
-        return bool(self.settings.dim and asks_for_level and (level or self.settings.dim_to_zero))
+        if action is None or not self.settings.dim:
+            return False
+        if action in SWITCH_WORDS:  # one that was dimmed to 0 would come on at 0
+            return bool(level) and self.settings.dim_to_zero
+        return bool(level) or self.settings.dim_to_zero
 
     def _scaled(self, level: Level | None) -> int:
         return max(round(level * self.settings.dim_scale / FULL), 1) if level else 0
@@ -192,29 +198,21 @@ class MqttLight(Switch):
         elif brightness is not None and not (self._reports_on or self.settings.state_key):
             self._on = brightness > 0
         if self._brightness:
-            self._last_on = min(max(round(self._brightness * FULL / self._scale), 1), FULL)
+            self._last_on = max(round(self._brightness * FULL / self.settings.dim_scale), 1)
         if self._on is not None:
             dark = self._brightness == 0 and self.settings.dim_to_zero
             self._know(self._last_on if self._on and not dark else 0)
         return (on, brightness, kelvin) != (None, None, None)
 
-    @property
-    def _scale(self) -> int:
-        return self.settings.dim_scale
-
     def _brightness_in(self, report: Any) -> float | None:
         settings = self.settings
-        keys = settings.level_key or [
-            *reading.key_of("{level}", settings.dim),
-            "brightness",
-            "dimmer",
-        ]
+        keys = settings.level_key or [*reading.key_of("{level}", settings.dim), *_LEVEL_KEYS]
         found = reading.number(reading.sole(report, keys)) if settings.dim else None
         if found is None or found < 0 or (not isinstance(report, dict) and found in (0, 1)):
             return None  # bare, these two mean off and on
-        if found > self._scale * (1 + _CLOSE_SHARE) + 1:
+        if found > settings.dim_scale * (1 + _CLOSE_SHARE) + 1:
             self._misread = f"it reports a level of {found:g}; set dim_scale to what means full"
-        return min(found, self._scale)
+        return min(found, settings.dim_scale)
 
     def _kelvin_in(self, report: Any) -> int | None:
         settings = self.settings
@@ -232,7 +230,8 @@ class MqttLight(Switch):
         if errand.level and self._dims(first, errand.level):
             if self._brightness is None:
                 return errand.answered
-            if abs(self._brightness - self._scaled(errand.level)) > self._scale * _CLOSE_SHARE:
+            miss = abs(self._brightness - self._scaled(errand.level))
+            if miss > self.settings.dim_scale * _CLOSE_SHARE:
                 return False
         if not kelvin or not (first is None or errand.level):
             return True
