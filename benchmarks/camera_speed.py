@@ -54,13 +54,14 @@ def kinects(count: int, scenes: Iterable[Sequence[Floats]]) -> list[str]:
 def main() -> None:
     fetch_weights()
     room = Room()
-    jog = [*load_clip(DATA, "a22_s4_t1")[15:-15]]  # never still, so the network never rests
+    jog = [*load_clip(DATA, "a22_s4_t1")[15:-15]]
     jog += jog[::-1]
-    pairs = ([room.person(image, x) for x in (-0.6, 0.6)] for image in jog)
+    four = [[room.person(image, x, 0.4) for x in (-1.1, -0.4, 0.4, 1.1)] for image in jog]
+    six = [[room.person(image, n / 2 - 1.25, n % 2 * 0.7) for n in range(6)] for image in jog]
     webcam = VideoSettings(source="video", file=DATA / "video/walk.mkv", loop=True)
     rows = [
-        ["three Kinects, a person jogging in each", *kinects(3, ([image] for image in jog))],
-        ["one Kinect, two people jogging", *kinects(1, pairs)],
+        ["three Kinects, four people jogging in each", *kinects(3, four)],
+        ["one Kinect, six people jogging", *kinects(1, six)],
         ["one Kinect, a person keeping still", *kinects(1, [[jog[0]]] * 40)],
         ["one Kinect, an empty room", *kinects(1, [[]] * 40)],
         ["one video, a person signing", *measure([VideoCamera("video", webcam)])],

@@ -1,7 +1,7 @@
 """Real depth clips of people, set in a simulated office, as libfreenect would deliver them.
 
-Images are 240x320 metres, not mirrored, with inf for no reading. Room axes: x to the image's right,
-y up from the floor, z away from the camera.
+Images are 240x320 metres, not mirrored, with inf for no reading. Room axes: x to the image's left,
+y up from the floor, z away from the camera. Its furniture is none that the network was trained on.
 """
 
 import subprocess
@@ -10,15 +10,14 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.io import loadmat
 
-from appliance.core.skeleton import Floats
+from appliance.core.skeleton import Floats, Ints
+from appliance.simulation.rendering.canvas import Canvas
+from appliance.simulation.rendering.meshes import box, placement, transformed
+from appliance.simulation.rendering.sensors import Sensor
+from appliance.training.depth.real import CLIP_HEIGHT, CLIP_LENS, CLIP_TILT, clip
 
-FOCAL = 285.6
-CLIP_HEIGHT, CLIP_TILT = 1.42, 7.0  # of the camera that took the clips: metres, degrees down
-_BASELINE = 0.075  # between the Kinect's projector and its camera
-_ROWS, _COLUMNS = np.mgrid[:240, :320].astype(np.float32)
-_RAYS = np.stack([(_COLUMNS - 159) / FOCAL, (120 - _ROWS) / FOCAL, np.ones_like(_ROWS)], axis=-1)
+FOCAL = CLIP_LENS.focal
 
 Box = tuple[float, float, float, float, float, float]  # from and to in x, in y, in z
 
@@ -50,70 +49,49 @@ OFFICE: list[Box] = [*SHELL, CABINET, *LAMP, *desk(-1.4, 3.4), MONITOR]
 
 
 def load_clip(data: Path, name: str) -> Floats:
-    """(frames, 240, 320). The files are mirrored, as the SDK's images are."""
-    millimetres = loadmat(data / "utd_depth" / f"{name}_depth.mat")["d_depth"]
-    metres = millimetres.transpose(2, 0, 1)[..., ::-1].astype(np.float32, order="C") / 1000
-    return np.where(metres > 0, metres, np.inf)
+    return _metres(clip(data, name))
 
 
 class Room:
     def __init__(
         self, boxes: Sequence[Box] = OFFICE, height: float = CLIP_HEIGHT, tilt: float = CLIP_TILT
     ) -> None:
-        self._eye, self._axes = np.array([0, height, 0]), _turn(0, tilt)
+        self._view = np.linalg.inv(placement((0, height, 0), pitch=np.radians(tilt)))
         self._random = np.random.default_rng(0)
-        self._empty = self.things(boxes)
-        self._empty[20:70, 190:250] = np.inf  # a window
-        self._noisy = [self._with_noise(self._empty) for _ in range(7)]
+        self._empty = np.array([self.things(boxes) for _ in range(7)])  # each with its own noise
+        self._empty[:, 20:70, 190:250] = np.inf  # a window
 
     def things(self, boxes: Sequence[Box]) -> Floats:
         """A layer for `raw`."""
-        depth = np.full((240, 320), np.inf, np.float32)
-        rays = (_RAYS @ self._axes.T + 1e-9).astype(np.float32).transpose(2, 0, 1)
-        for box in boxes:
-            ends = (np.reshape(box, (3, 2)).T - self._eye).astype(np.float32)[
-                ..., None, None
-            ] / rays
-            enter, leave = ends.min(axis=0).max(axis=0), ends.max(axis=0).min(axis=0)
-            depth = np.where((enter > 0) & (enter < leave), np.minimum(depth, enter), depth)
-        return depth
+        canvas = Canvas(CLIP_LENS, self._view)
+        for ends in np.reshape(boxes, (-1, 3, 2)):
+            canvas.draw(box(ends.mean(axis=1), np.ptp(ends, axis=1)))
+        return _metres(Sensor().read(canvas, self._random))
 
-    def person(self, image: Floats, x: float = 0, z: float = 0, degrees: float = 0) -> Floats:
-        """A layer for `raw`: a clip's image, shifted and turned. It has only the side once seen."""
+    def person(self, image: Floats, x: float = 0, z: float = 0) -> Floats:
+        """A layer for `raw`: a clip's image, shifted. It has only the side once seen."""
         fine = cv2.resize(image, None, fx=3, fy=3, interpolation=cv2.INTER_NEAREST)
         rows, columns = np.nonzero(np.isfinite(fine))
-        rays = np.stack([(columns - 478) / FOCAL, (361 - rows) / FOCAL, 3 + 0 * rows], axis=1) / 3
-        points = self.moved(rays * fine[rows, columns, None], x, z, degrees)
-        columns = np.rint(159 + FOCAL * points[:, 0] / points[:, 2]).astype(int)
-        rows = np.rint(120 - FOCAL * points[:, 1] / points[:, 2]).astype(int)
+        points = CLIP_LENS.resized(960).points(columns, rows, fine[rows, columns])
+        filmed_from = placement((x, CLIP_HEIGHT, z), pitch=np.radians(CLIP_TILT))
+        points = transformed(points, self._view @ filmed_from)
+        columns, rows = np.rint(CLIP_LENS.pixels(points)).astype(int).T
         seen = (columns >= 0) & (columns < 320) & (rows >= 0) & (rows < 240)
         depth = np.full((240, 320), np.inf, np.float32)
         np.minimum.at(depth, (rows[seen], columns[seen]), points[seen, 2].astype(np.float32))
         gaps_closed = cv2.morphologyEx(depth.clip(max=99), cv2.MORPH_OPEN, np.ones((3, 3)))
         return np.where(np.isinf(depth) & (gaps_closed < 99), gaps_closed, depth)
 
-    def moved(self, points: Floats, x: float = 0, z: float = 0, degrees: float = 0) -> Floats:
-        """Points of a clip (x to the image's right) in this room's camera frame."""
-        stand = np.array([0, -CLIP_HEIGHT, 2.85])
-        upright = (points @ _turn(0, CLIP_TILT).T - stand) @ _turn(degrees, 0).T
-        return (upright + np.array([x, 0, stand[2] + z]) - self._eye) @ self._axes
+    def millimetres(self, *layers: Floats) -> Ints:
+        depth = np.minimum.reduce([self._empty[self._random.integers(7)], *layers])
+        return np.nan_to_num(1000 * depth, posinf=0).astype(np.uint16)
 
-    def raw(self, *layers: Floats) -> Floats:
-        """The 11-bit image, 240x320, with a Kinect's noise, steps and shadows."""
-        depth = np.minimum.reduce([self._noisy[self._random.integers(7)], *layers])
+    def raw(self, *layers: Floats) -> Ints:
+        """The 11-bit image, 240x320."""
+        depth = _metres(self.millimetres(*layers))
         raw = np.rint((3.3309495161 - 1 / depth) / 0.0030711016).astype(np.uint16)
-        as_projected = _COLUMNS - FOCAL * _BASELINE / depth
-        unlit = np.minimum.accumulate(as_projected[:, ::-1], axis=1)[:, ::-1] < as_projected - 0.5
-        raw[unlit | np.isinf(depth)] = 2047
+        raw[np.isinf(depth)] = 2047
         return raw
-
-    def _with_noise(self, depth: Floats) -> Floats:
-        jitter = self._random.normal(0, 0.5, (3, 240, 320)).astype(np.float32)
-        at = _COLUMNS + jitter[0], _ROWS + jitter[1]
-        ragged = cv2.remap(depth, *at, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
-        noisy = 1 / (1 / ragged.clip(max=99) + 0.003 * jitter[2])
-        lost = np.isinf(ragged) | (self._random.random((240, 320)) < 0.003)
-        return np.where(lost, np.inf, noisy)
 
 
 def write_dump(folder: Path, images: Iterable[Floats], repeats: int = 1) -> Path:
@@ -138,5 +116,5 @@ def fakenect_environment(dump: Path) -> dict[str, str]:
     return dict(zip(names, values.splitlines(), strict=True))
 
 
-def _turn(yaw: float, pitch: float) -> Floats:
-    return cv2.Rodrigues(np.radians([float(pitch), float(yaw), 0]))[0]
+def _metres(millimetres: Ints) -> Floats:
+    return np.where(millimetres > 0, millimetres / np.float32(1000), np.inf)

@@ -2,13 +2,7 @@ from functools import cache, partial
 
 import pytest
 
-from appliance.vision.colour.weights import fetch_weights
 from tests.support.depth_room import Room, load_clip
-
-
-@pytest.fixture(scope="session")
-def weights():
-    return fetch_weights()
 
 
 @pytest.fixture(scope="session")

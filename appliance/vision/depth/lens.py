@@ -20,6 +20,12 @@ class Lens:
         scale = width / self.width
         return type(self)(width, max(1, round(self.height * scale)), self.focal * scale)
 
+    @property
+    def matrix(self) -> Floats:
+        """Takes a point to (column, row, 1) times its depth."""
+        column, row = (self.width - 1) / 2, (self.height - 1) / 2
+        return np.array([[-self.focal, 0, column], [0, -self.focal, row], [0, 0, 1]], np.float32)
+
     def points(self, columns: Floats, rows: Floats, depth: Floats) -> Floats:
         """(..., 3) for pixels at these depths."""
         x = ((self.width - 1) / 2 - columns) * (depth / self.focal)
@@ -28,8 +34,7 @@ class Lens:
 
     def pixels(self, points: Floats) -> Floats:
         """(..., 2) columns and rows."""
-        middle = np.array([self.width - 1, self.height - 1], np.float32) / 2
-        pixels: Floats = middle - self.focal * points[..., :2] / points[..., 2:]
+        pixels: Floats = points @ self.matrix[:2].T / points[..., 2:]
         return pixels
 
 

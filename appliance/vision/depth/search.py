@@ -1,74 +1,58 @@
-"""Where to look for a person next. A look costs a run of the network, so they are rationed."""
+"""Where to look for people who are not yet known.
 
-from dataclasses import dataclass
+Space is cut into cubes. One that holds more surface than when it last showed nobody is looked at
+at once, and all others in turn, so nobody can stay taken for furniture.
+"""
 
 import numpy as np
 
-from appliance.core.skeleton import Flags, Floats
-from appliance.vision.depth import blobs
-from appliance.vision.depth.geometry import area, cloud, distances, grown, solid
+from appliance.core.skeleton import Floats
+from appliance.vision.depth.cloud import FARTHEST
 
-_STIR_AREA = 0.01  # square metres of foreground that are worth a search
-_STIR_REACH = 1.1  # metres from a head to the movement that gives it away
-_SAME_PLACE = 0.25
-# Seconds.
-_START_UP = 3.0  # for so long the background may hold people who have not moved
-_INTERVAL = 0.09
-_FIRST_WAIT, _LONGEST_WAIT = 0.15, 1.2  # before another look at a place where nobody was
-_MEMORY = 3.0
-
-
-@dataclass(slots=True, eq=False)
-class _Place:
-    head: Floats
-    in_background: bool
-    due: float = -np.inf
-    wait: float = _FIRST_WAIT / 2
+_CUBE = 0.45  # metres: the middle of what it holds of a trunk is near enough for the network
+_SHAPE = np.ceil(np.array([2, 2, 1]) * FARTHEST / _CUBE).astype(int)
+_COUNT = int(_SHAPE.prod())
+_LEAST_AREA = 0.012  # square metres: a third of a head
+_GROWTH = 1.3
+_TAKEN = 0.28  # metres from a known person's joint
+# Looks cost time. A new scene gets all that are saved up; a restless one, this many a second.
+_SAVED_LOOKS, _LOOK_RATE = 400.0, 40.0
+_ROUTINE_LOOKS = 1
 
 
 class Search:
-    def __init__(self) -> None:
-        self._started: float | None = None
-        self._due = -np.inf
-        self._places: list[_Place] = []
+    def __init__(self, patch: float) -> None:
+        self._patch = patch
+        self._empty_area = np.zeros(_COUNT)
+        self._looked = np.zeros(_COUNT)  # at which turn
+        self._turn, self._allowance = 0, _SAVED_LOOKS
+        self._asked, self._asked_area = np.zeros(0, int), np.zeros(0)
 
-    def candidate(
-        self, t: float, depth: Floats, foreground: Flags, taken: Flags
-    ) -> tuple[Flags, Floats] | None:
-        """The pixels and hips of the likeliest candidate that is due for a look, if any."""
-        self._started = t if self._started is None else self._started
-        if t < self._due:
-            return None
-        self._due = t + _INTERVAL
-        starting = t - self._started < _START_UP
-        free = ~grown(taken, 2)
-        stir = solid(foreground & free)
-        if not starting and area(depth[stir]) < _STIR_AREA:
-            return None
-        self._places = [place for place in self._places if t - place.due < _MEMORY]
+    def places(self, points: Floats, known: Floats, elapsed: float) -> Floats:
+        """(n, 3), given the (m, 3) joints of the people who are known."""
+        points = points[points[..., 2] > 0]
+        corner = (points / _CUBE + _SHAPE * (0.5, 0.5, 0)).astype(int)
+        cube = np.ravel_multi_index(tuple(corner.T), tuple(_SHAPE), mode="clip")
+        area = np.bincount(cube, self._patch * points[:, 2] ** 2, _COUNT)
+        filled = np.flatnonzero(area > _LEAST_AREA)
+        sums = np.stack([np.bincount(cube, axis, _COUNT)[filled] for axis in points.T], 1)
+        middles = sums / np.bincount(cube)[filled, None]
+        squares = np.vecdot(known, known) - 2 * middles @ known.T
+        free = squares.min(axis=1, initial=np.inf) + np.vecdot(middles, middles) > _TAKEN**2
+        filled, middles = filled[free], middles[free]
 
-        heads = blobs.heads(np.where(stir, depth, np.inf)) + blobs.tops(depth, stir)
-        places = [self._place(head, in_background=False) for head in heads]
-        # Whoever was here at the start, or was never recognised, is part of the background.
-        stirring = cloud(depth, stir)
-        for head in sorted(blobs.heads(np.where(free, depth, np.inf)), key=lambda head: head[2]):
-            if starting or distances(stirring, head[None]).min() < _STIR_REACH:
-                places.append(self._place(head, in_background=True))
-        place = min(places, key=lambda place: place.due, default=None)
-        if place is None or place.due > t:
-            self._due += 2 * _INTERVAL
-            return None
-        place.wait = min(2 * place.wait, _LONGEST_WAIT)
-        place.due = t + place.wait
-        within = np.isfinite(depth) & ~blobs.level(depth) if place.in_background else foreground
-        pixels, hips = blobs.body_below(place.head, depth, within & free)
-        return (pixels, hips) if blobs.is_large(depth, pixels) else None
+        grown = area[filled] > _GROWTH * self._empty_area[filled] + _LEAST_AREA
+        self._allowance = min(self._allowance + _LOOK_RATE * elapsed, _SAVED_LOOKS)
+        urgent = min(int(grown.sum()), int(self._allowance))
+        self._allowance -= urgent
+        chosen = np.lexsort((middles[:, 2], self._looked[filled], ~grown))
+        chosen = chosen[: urgent + _ROUTINE_LOOKS]
+        self._turn += 1
+        self._asked, self._asked_area = filled[chosen], area[filled[chosen]]
+        self._looked[self._asked] = self._turn
+        places: Floats = middles[chosen]
+        return places
 
-    def _place(self, head: Floats, in_background: bool) -> _Place:
-        for place in self._places:
-            near = np.linalg.norm(place.head - head) < _SAME_PLACE
-            if near and place.in_background == in_background:
-                place.head = head
-                return place
-        self._places.append(_Place(head, in_background))
-        return self._places[-1]
+    def note_empty(self, empty: list[bool]) -> None:
+        """Which of the last `places` showed nobody."""
+        self._empty_area[self._asked[empty]] = self._asked_area[empty]

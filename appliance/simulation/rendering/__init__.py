@@ -1,0 +1,1 @@
+"""Depth pictures of furnished rooms with people in them, to train and to test the tracker."""

@@ -1,0 +1,1 @@
+"""Trains the depth tracker's network. It needs the `depth-training` extra."""
