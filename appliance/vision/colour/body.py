@@ -12,7 +12,6 @@ _PART_COUNT = 17
 HEAD = 0
 LIMBS = np.arange(1, _PART_COUNT).reshape(4, 4)  # left arm, right arm, left leg, right leg
 SHOULDERS, HIPS = LIMBS[:2, 0], LIMBS[2:, 0]
-OTHER_PART = np.concatenate([[HEAD], LIMBS[[1, 0, 3, 2]].ravel()])
 
 _LANDMARKS = [[0, 7, 8]]
 _LANDMARKS += [[11], [13], [15], [17, 19], [12], [14], [16], [18, 20]]
@@ -37,13 +36,6 @@ for _joint, _shares in _TRUNK.items():
     _TO_JOINTS[_joint, [HEAD, *SHOULDERS, *HIPS]] = _shares
 # A picture's right is the right of the camera; the SDK's is that of someone who faces it.
 _TO_SDK_AXES = np.array([-1, -1, 1], np.float32)
-
-
-def along_bones(parts: Floats) -> Floats:
-    """The parts, and points between them: near one of these is near the skeleton."""
-    limbs, chest, pelvis = parts[LIMBS], parts[SHOULDERS].mean(axis=0), parts[HIPS].mean(axis=0)
-    middles = (limbs[:, :2] + limbs[:, 1:3]).reshape(-1, 3) / 2
-    return np.vstack([parts, middles, chest, (chest + pelvis) / 2])
 
 
 def sdk_body(identity: int, parts: Floats, seen: Flags) -> Body:

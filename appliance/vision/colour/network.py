@@ -40,12 +40,10 @@ class Crop:
         turn = np.array([[cos, -sin], [sin, cos]]) * self.side / size
         return np.column_stack([turn, (self.x, self.y) - turn.sum(axis=1) * size / 2])
 
-    def cut(self, picture: Picture, size: int, border: float = 0) -> Floats:
+    def cut(self, picture: Picture, size: int) -> Floats:
         """The square, with values from 0 to 1."""
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        square = cv2.warpAffine(
-            picture, self.to_picture(size), (size, size), flags=flags, borderValue=(border,) * 3
-        )
+        square = cv2.warpAffine(picture, self.to_picture(size), (size, size), flags=flags)
         return np.multiply(square, 1 / 255, dtype=np.float32)
 
 
@@ -78,8 +76,8 @@ class LandmarkNetwork:
     def __init__(self, weights: Path) -> None:
         self._network = Network(weights / LANDMARKS)
 
-    def locate(self, picture: Picture, crop: Crop, border: float = 0) -> Landmarks:
-        points, presence, _, _, world = self._network.run(crop.cut(picture, _SIZE, border))
+    def locate(self, picture: Picture, crop: Crop) -> Landmarks:
+        points, presence, _, _, world = self._network.run(crop.cut(picture, _SIZE))
         points, world = points.reshape(-1, 5), world.reshape(-1, 3)[:_POINTS]
         affine = crop.to_picture(_SIZE)
         pixels = points[:, :2] @ affine[:, :2].T + affine[:, 2]

@@ -20,7 +20,7 @@ from appliance.vision.colour.body import (
 )
 from appliance.vision.colour.detector import PersonDetector, squares
 from appliance.vision.colour.network import Crop, LandmarkNetwork, Landmarks, Picture
-from appliance.vision.steadying import Steadier
+from appliance.vision.colour.steadying import Steadier
 
 _LONGEST_SIDE = 960  # pixels; the networks see 256 of them
 _LEAST_PRESENCE = _LEAST_VISIBILITY = 0.5

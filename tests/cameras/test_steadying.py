@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from appliance.vision.colour.body import LIMBS
-from appliance.vision.steadying import Steadier
+from appliance.vision.colour.steadying import Steadier
 
 HAND = LIMBS[0, -1]
 
