@@ -67,6 +67,10 @@ class Config(RoomSettings):
             return Path(folders.split(":")[0])
         return platformdirs.user_state_path("gesture-appliance", appauthor=False) / self.name
 
+    def sensitivities(self, model: Model) -> dict[str, float]:
+        """For each of its gestures."""
+        return {name: self.gestures.get(name, self).sensitivity for name in model.gestures}
+
     def tune(self, pipeline: Pipeline) -> None:
         """Give it this room's sensitivities and origin."""
         own = {name: gesture.sensitivity for name, gesture in self.gestures.items()}

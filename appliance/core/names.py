@@ -11,6 +11,7 @@ NAME_PATTERN = r"[A-Za-z0-9_-]{1,64}"
 NAME_RULE = "use 1 to 64 letters, digits, _ or -"
 PRESENCE, VACANCY = "presence", "vacancy"  # what a rule may wait for, besides a gesture
 RAISE_HAND, POINT = "raise_hand", "point"
+NOT_COMMANDS = frozenset({"bend", "jog", RAISE_HAND, POINT})  # made all day, meaning nothing
 NO_GESTURE = "none"  # the label of a movement that must not fire
 
 

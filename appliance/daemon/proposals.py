@@ -7,14 +7,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from appliance.config.file import Config, Loaded
-from appliance.core.names import POINT, PRESENCE, RAISE_HAND, VACANCY
+from appliance.core.names import NOT_COMMANDS, PRESENCE, RAISE_HAND, VACANCY
 from appliance.daemon.event_log import LogLine
 from appliance.recognition.recognizer import sensitivity_against
 from appliance.rules.polygons import depth_in
 
 Proposal = dict[str, Any]
 
-_NO_COMMANDS = (RAISE_HAND, POINT, "bend", "jog")
 _SAFETY = 0.05  # a gesture's score may still rise after it has fired
 _LEAST_SENSITIVITY = 0.1  # under this, few of those who mean a gesture are recognised
 _CELL = 0.5  # metres; a spot is three cells across
@@ -25,7 +24,7 @@ def unwanted(trial: Sequence[LogLine], config: Config) -> list[LogLine]:
     """Without a rule on any gesture, automations elsewhere may act on them all."""
     if any(rule.when not in (PRESENCE, VACANCY) for rule in config.rules):
         return [line for line in trial if line.gesture and line.commands]
-    return [line for line in trial if line.gesture and line.gesture not in _NO_COMMANDS]
+    return [line for line in trial if line.gesture and line.gesture not in NOT_COMMANDS]
 
 
 def proposals(trial: Sequence[LogLine], loaded: Loaded) -> Iterator[Proposal]:
@@ -45,7 +44,7 @@ def _sensitivity(name: str, confidences: list[float], loaded: Loaded) -> Iterato
         return
     each = (round((sensitivity_against(model, it) or 0) - _SAFETY, 2) for it in confidences)
     stopping = [level for level in each if level >= _LEAST_SENSITIVITY]
-    present = config.gestures[name].sensitivity if name in config.gestures else config.sensitivity
+    present = config.sensitivities(model)[name]
     if stopping and min(stopping) < present:
         yield _proposal(
             "sensitivity",
