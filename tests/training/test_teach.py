@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from appliance.core.errors import ApplianceError
+from appliance.core.names import NOT_COMMANDS
 from appliance.recognition.model import load_model, save_model
 from appliance.recognition.recognizer import Recognizer, gestures_in
 from appliance.recordings.file import Recording
 from appliance.simulation.figure import EVERYDAY, GESTURES
 from appliance.training.teach.repetitions import find_repetitions
-from appliance.training.teach.teaching import teach, teach_not_a_gesture
+from appliance.training.teach.teaching import teach
 from tests.support.movement import one_after_another, recording_of
 
 
@@ -37,7 +38,10 @@ def test_a_taught_gesture_is_recognised_and_the_others_still_are(lesson, shipped
     model = load_model(tmp_path / "mine.joblib")
     assert seen(model, ["flap"] * 4, seed=9) == ["flap"] * 4
     assert seen(model, GESTURES) == list(GESTURES)
-    assert set(seen(model, EVERYDAY)) <= set(seen(shipped, EVERYDAY))
+
+
+def test_everyday_movement_gives_no_command_after_a_lesson(lesson):
+    assert set(seen(lesson.model, EVERYDAY)) <= NOT_COMMANDS
 
 
 def test_removing_a_taught_gesture_gives_the_old_model_back(lesson, shipped):
@@ -57,17 +61,12 @@ def test_a_poor_choice_of_movement_gets_a_warning(shipped, movement, warning):
     assert any(warning in text for text in lesson.warnings)
 
 
-def test_a_false_trigger_can_be_unlearned(shipped):
-    lesson = teach_not_a_gesture(shipped, [recording_of(["wave", "throw"])], final_seconds=2)
-    assert seen(lesson.model, ["wave", "throw", "punch"]) == ["wave", "punch"]
-
-
 @pytest.mark.parametrize(
     ("name", "movements", "message"),
     [
         ("flap", ["flap"] * 2, "repetitions found: 2"),
         ("Wave", ["flap"] * 5, "already has"),
-        ("a/b", ["flap"] * 5, "cannot name a gesture"),
+        ("a/b", ["flap"] * 5, "cannot be a gesture.s name"),
     ],
 )
 def test_mistakes_are_explained(shipped, name, movements, message):
@@ -79,8 +78,6 @@ def test_an_empty_room_teaches_nothing(shipped):
     empty = Recording("", [replace(f, bodies=()) for f in recording_of(["wave"]).frames], [])
     with pytest.raises(ApplianceError, match="repetitions found: 0"):
         teach(shipped, "flap", [empty])
-    with pytest.raises(ApplianceError, match="nothing to unlearn"):
-        teach_not_a_gesture(shipped, [empty])
 
 
 def test_repetitions_may_be_in_several_files_or_parted_by_gaps(shipped):

@@ -1,0 +1,40 @@
+"""The figure's everyday movements that a model takes for gestures, once it is made eager."""
+
+from functools import cache
+from itertools import islice, product
+
+import numpy as np
+
+from appliance.core.names import NOT_COMMANDS
+from appliance.recognition.recognizer import Recognizer, gestures_in
+from appliance.simulation.figure import EVERYDAY, perform
+
+EAGER = 0.9
+
+
+def eager(model):
+    return dict.fromkeys(model.gestures, EAGER)
+
+
+def heard(model, track):
+    """Gestures, candidates and near misses."""
+    events, near_misses = Recognizer(model, EAGER).push([track])
+    return [*events, *near_misses]
+
+
+@cache
+def mistakes(model, kind, count, among=EVERYDAY, but=""):
+    """So many (track, its Gesture or NearMiss), each of a take that fires nothing else."""
+
+    def each():
+        for seed, name in product(range(40), among):
+            track = perform(name, np.random.default_rng(seed))[0]
+            events = heard(model, track)
+            event = next((it for it in events if type(it) is kind), None)
+            alone = event and gestures_in(events) in ([], [event])
+            if alone and event.gesture not in {but, *NOT_COMMANDS}:
+                yield track, event
+
+    found = list(islice(each(), count))
+    assert len(found) == count
+    return found
