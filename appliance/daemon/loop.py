@@ -24,6 +24,7 @@ from appliance.daemon.announcer import Announcer
 from appliance.daemon.control import Control
 from appliance.daemon.event_log import EventLog
 from appliance.daemon.jobs import STOPPING, Jobs
+from appliance.daemon.kept_features import FeatureKeeper, Kept, read_kept
 from appliance.daemon.report import DAYS, report
 from appliance.daemon.state import StateFolder
 from appliance.devices.bank import DeviceBank
@@ -60,6 +61,7 @@ class Daemon:
         self._state = StateFolder(self.state_dir)
         self._events = EventLog(self._state)
         self._announcer = Announcer(self.history, self._events)
+        self._features = FeatureKeeper(self.history)
         self.rig = Rig(self._wakeup, self._clock)
         self._link = self._new_link(self.config)
         self._devices = DeviceBank(self.config, self._state, self._post, self._wakeup.set)
@@ -79,6 +81,8 @@ class Daemon:
             self._state.start()
             started.callback(self._state.stop)
             started.callback(self._events.flush)
+            self._features.start()
+            started.callback(self._features.stop)
             fusion = self._state.load(CALIBRATION, Fusion) or Fusion()
             self._poses = fusion.poses()
             self.pipeline = Pipeline(fusion, Recognizer(self.model))
@@ -168,6 +172,10 @@ class Daemon:
         """From any thread but the daemon's: it reads the disk."""
         return report(Loaded(self.config, self.model), days)
 
+    def kept_features(self) -> Kept:
+        """From any thread but the daemon's: it reads the disk."""
+        return read_kept(Loaded(self.config, self.model))
+
     def command(self, device: str, text: str) -> None:
         log.info("asked on the page: %s", self._control.command(device, text))
 
@@ -182,10 +190,12 @@ class Daemon:
         watched = bool(self._online) and all(self._online)
         for decision in self._control.see(rooms, watched, self.rig.all_watching()):
             self._announcer.decided(decision, self._link, self.config.mode)
+            self._features.decided(decision)
 
     def _look(self, now: float) -> None:
         """Take stock of the cameras, and of who has been there."""
         seconds, self._looked = now - self._looked, now
+        self._features.look(now)
         self._cameras = self.rig.status()
         self._online = [camera["online"] for camera in self._cameras.values()]
         if self._control.people and not self._control.paused and seconds < HEALTH_EVERY:
@@ -249,6 +259,7 @@ class Daemon:
         """Returns the slow part, which stops and starts cameras."""
         config = self.config
         config.tune(self.pipeline)
+        self._features.configure(Loaded(config, self.model))
         switch_cameras = self.rig.configure(config.cameras)
         self._look(self._clock())
         if self._link:

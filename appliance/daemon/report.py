@@ -8,6 +8,7 @@ from typing import Any
 
 from appliance.config.file import Loaded
 from appliance.daemon.event_log import LogLine, read_log
+from appliance.daemon.kept_features import kept_files
 from appliance.daemon.proposals import proposals
 
 DAYS = 7.0
@@ -47,7 +48,7 @@ def report(loaded: Loaded, days: float = DAYS) -> dict[str, Any]:
             {"hour": hour, **_counts(within, sum(line.present for line in within))}
             for hour, within in enumerate(hours)
         ],
-        "trial": _trial(trial) if trial else None,
+        "trial": _trial(trial) | {"kept": len(kept_files(loaded))} if trial else None,
         "proposals": list(proposals(trial, loaded)),
     }
 
