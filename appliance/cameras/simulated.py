@@ -11,8 +11,6 @@ from appliance.fusion.geometry import Pose
 from appliance.simulation.figure import FPS
 from appliance.simulation.scene import DESK_SPACING, Scene
 
-__all__ = ["Scene", "SimulatedCamera"]
-
 _DISTANCE, _HEIGHT = 2.8, 0.4  # of a camera from a lone figure's hips
 _JITTER, _GUESSWORK = 0.003, 0.015  # m, for a tracked and an inferred joint
 _LIMBS = slice(Joint.SHOULDER_LEFT, None)
