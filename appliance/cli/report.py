@@ -64,10 +64,15 @@ def _show(figures: dict[str, Any]) -> None:
             console.print(table)
     if not (trial := figures["trial"]):
         click.echo('For proposals, run a trial day with mode = "observe".')
-    elif not figures["proposals"]:
+    elif not figures["proposals"] and not trial["kept"]:
         click.echo(f"The trial from {_when(trial['from'])} gives nothing more to propose.")
     else:
         click.echo(f"If nobody meant any of those in the trial from {_when(trial['from'])}:")
+    if trial and trial["kept"]:
+        click.echo(
+            f"\n# Teach the model that {trial['kept']} of them were no gestures:\n"
+            "# appliance teach none --trial -o mine.joblib"
+        )
     for proposal in figures["proposals"]:
         click.echo(f"\n# {proposal['text']}")
         for change in proposal["changes"]:

@@ -38,3 +38,14 @@ def mistakes(model, kind, count, among=EVERYDAY, but=""):
     found = list(islice(each(), count))
     assert len(found) == count
     return found
+
+
+@cache
+def plain_mistake(model):
+    """(a move as the demo's figure does it, the one command that it gives at sensitivity 1)."""
+    found = []
+    for name in EVERYDAY:
+        fired = gestures_in(Recognizer(model, 1).push([perform(name)[0]])[0])
+        if len(fired) == 1 and fired[0].gesture not in NOT_COMMANDS:
+            found.append((fired[0].confidence, name, fired[0].gesture))
+    return max(found)[1:]
