@@ -2,6 +2,7 @@ import ast
 import graphlib
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -45,3 +46,13 @@ def test_the_daemon_starts_without_the_heavy_libraries():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "appliance.daemon.loop" in loaded
     assert {"appliance.training", "sklearn", "scipy", "cv2"}.isdisjoint(loaded)
+
+
+def test_no_two_classes_have_one_name():
+    names = Counter(
+        node.name
+        for path in MODULES.values()
+        for node in ast.parse(path.read_text()).body
+        if isinstance(node, ast.ClassDef)
+    )
+    assert [name for name, count in names.items() if count > 1] == []

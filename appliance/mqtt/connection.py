@@ -27,10 +27,6 @@ log = logging.getLogger(__name__)
 KEEPALIVE = 5  # seconds; a broker that hangs is given up after twice this
 CONNECT_TIMEOUT = 3.0
 DATING_SECONDS = 0.4  # between the round trips that bound a message's age
-# A packet's first byte, a length of two bytes of 7 bits (128 to 16,383), and its topic's length.
-_LONG_PUBLISH = struct.Struct(">BBBH")
-_PLAIN_PUBLISH = 0x30  # at QoS 0, and not retained
-_PEEK = 8192
 # Closing then discards what is unsent; the kernel would go on trying to deliver it for minutes.
 _NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
 
@@ -62,7 +58,6 @@ class Connection:
         self._receive = receive
         self._where = "the broker at {}:{}".format(*settings.address)
         self._verdict: ReasonCode | None = None
-        self._between_packets = False  # known only once paho has handed one over
         self._not_before = self._last_asked = time.monotonic()
         self._next_dating = -math.inf
         self._echoes: dict[int | None, Callable[[], None]] = {}
@@ -107,8 +102,7 @@ class Connection:
         readable, writable, _ = select.select(
             [link, *wakers], [link] * self.client.want_write(), [], 0 if decrypted else timeout
         )
-        if (decrypted or link in readable) and not self._read_quickly(link):
-            self._between_packets = False
+        if decrypted or link in readable:
             self.client.loop_read()
         if writable:
             self.client.loop_write()
@@ -159,35 +153,6 @@ class Connection:
             raise ApplianceError(f"lost {self._where}; check that it runs, and port and tls")
         return cast(socket.socket, link)
 
-    def _read_quickly(self, link: socket.socket) -> bool:
-        """Take a plain message that has arrived whole, as a frame does, at a third of paho's cost.
-        All else is left to paho."""
-        if not self._between_packets or self._settings.tls:
-            return False
-        try:
-            data = link.recv(_PEEK, socket.MSG_PEEK)
-            kind, low, high, topic_size = _LONG_PUBLISH.unpack_from(data)
-            start = _LONG_PUBLISH.size + topic_size
-            end = 3 + low - 0x80 + (high << 7)
-            if (
-                kind != _PLAIN_PUBLISH
-                or low < 0x80
-                or high >= 0x80
-                or not start <= end <= len(data)
-            ):
-                return False
-            topic = data[_LONG_PUBLISH.size : start].decode()
-            link.recv(end)
-        except (OSError, struct.error, UnicodeError):
-            return False
-        self._hand_over(topic, data[start:end], retained=False)
-        return True
-
-    def _hand_over(self, topic: str, payload: bytes, retained: bool) -> None:
-        self._between_packets = True
-        _trace("heard", topic, payload)
-        self._receive(Message(topic, payload, retained, self._not_before))
-
     def _dated(self, asked: float) -> None:
         self._not_before, self._last_asked = self._last_asked, asked
         self._next_dating = time.monotonic() + DATING_SECONDS
@@ -200,7 +165,8 @@ class Connection:
             topic = message.topic
         except UnicodeError:  # a broker should have refused it
             return
-        self._hand_over(topic, bytes(message.payload), bool(message.retain))
+        _trace("heard", topic, payload := bytes(message.payload))
+        self._receive(Message(topic, payload, bool(message.retain), self._not_before))
 
     def _on_subscribe(
         self, client: Client, _: Any, mid: int, codes: list[ReasonCode], __: Any
@@ -209,7 +175,6 @@ class Connection:
             log.warning("%s refused a subscription; check this user's ACL", self._where)
 
     def _on_unsubscribe(self, client: Client, _: Any, mid: int, *details: Any) -> None:
-        self._between_packets = True
         if action := self._echoes.pop(mid, None):
             action()
 

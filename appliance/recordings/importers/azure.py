@@ -17,14 +17,14 @@ from appliance.recordings.mending import Note
 MAX_BYTES = 256 * 2**20  # JSON is read whole; indented, this is ten minutes of one person
 
 
-class _Body(msgspec.Struct):
+class _AzureBody(msgspec.Struct):
     body_id: int
     joint_positions: msgspec.Raw
 
 
 class _Frame(msgspec.Struct):
     timestamp_usec: int
-    bodies: list[_Body] = []
+    bodies: list[_AzureBody] = []
 
 
 class _Document(msgspec.Struct):
@@ -32,7 +32,7 @@ class _Document(msgspec.Struct):
     joint_names: list[str] = []
 
 
-_NOBODY = _Body(0, msgspec.Raw())  # gives an empty frame its row
+_NOBODY = _AzureBody(0, msgspec.Raw())  # gives an empty frame its row
 
 
 def read_azure(file: File, options: Options, note: Note) -> Recording:
