@@ -11,6 +11,7 @@ from aiohttp.typedefs import Handler
 from pydantic import BaseModel, ValidationError
 
 from appliance.core.errors import ApplianceError
+from appliance.core.events import Gesture, NearMiss
 from appliance.core.names import NAME_RULE
 from appliance.core.skeleton import Track
 from appliance.devices.actions import STOP
@@ -78,7 +79,7 @@ class Api:
             _post("pause", requests.Pause, self._pause),
             _post("map/afresh", Nothing, lambda _: ask(host, host.pipeline.fusion.map_afresh)),
             _post("demo/perform", requests.Performance, self._perform),
-            _post("demo/script", requests.Script, self._script),
+            _post("demo/script", requests.Switch, self._script),
             _post("demo/camera", requests.CameraFault, self._camera_fault),
         ]
 
@@ -101,6 +102,7 @@ class Api:
             _edit("teach/forget", requests.Removal, lambda a: editor.forget(a.name, a.rules)),
             _post("undo", requests.UndoRequest, self._undo),
             _post("devices/locate", Nothing, lambda _: self._placing.locate()),
+            _edit("keep-features", requests.Switch, lambda a: editor.keep_features(a.on)),
             _post("mode", requests.Mode, self._mode),
             _post("report/accept", requests.Acceptance, self._accept),
         ]
@@ -119,6 +121,7 @@ class Api:
             _post("teach/keep", Numbered, lambda a: asyncio.shield(teaching.keep(a.id))),
             _post("teach/discard", Numbered, lambda a: teaching.discard(a.id)),
             _post("teach/not-a-gesture", Numbered, self._not_a_gesture),
+            _post("teach/none-meant", requests.Count, lambda a: teaching.unlearn_trial(a.count)),
         ]
 
     def _own_state(self) -> Json:
@@ -160,14 +163,14 @@ class Api:
         _, replay = await self._movement(int(id))
         return display.animation(replay)
 
-    async def _movement(self, number: int) -> tuple[str, Track]:
+    async def _movement(self, number: int) -> tuple[Gesture | NearMiss, Track]:
         for entry in await ask(self._host, self._host.history.entries):
             if entry.id == number and entry.replay and not isinstance(entry.event, Cause):
-                return entry.event.gesture, entry.replay
+                return entry.event, entry.replay
         raise ApplianceError("that movement is no longer remembered; choose a newer one")
 
     async def _not_a_gesture(self, asked: Numbered) -> Json:
-        return await self._teaching.unlearn(*await self._movement(asked.id))
+        return await self._teaching.unlearn_event(*await self._movement(asked.id))
 
     async def _login(self, asked: requests.Login) -> web.StreamResponse:
         return self._guard.admit(asked.token, _json({}))
@@ -212,8 +215,8 @@ class Api:
         else:
             raise ApplianceError("that device has no place; give it one under Room")
 
-    async def _script(self, asked: requests.Script) -> None:
-        self._scene().follow_script(asked.playing)
+    async def _script(self, asked: requests.Switch) -> None:
+        self._scene().follow_script(asked.on)
 
     async def _camera_fault(self, asked: requests.CameraFault) -> None:
         scene = self._scene()

@@ -97,6 +97,7 @@ def catalogue(host: Host) -> Json:
         "zones": {
             name: zone.model_dump(exclude_defaults=True) for name, zone in config.zones.items()
         },
+        "keep_features": config.keep_features,
         "scenes": config.scenes,
         "devices": {name: _device(device) for name, device in config.devices.items()},
         "cameras": list(config.cameras),

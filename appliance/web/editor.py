@@ -111,6 +111,10 @@ class Editor:
             if mode != draft.saved.mode:
                 draft.set(("mode",), mode)
 
+    def keep_features(self, on: bool) -> None:
+        with self._editing(f"{'keeping' if on else 'no longer keeping'} features") as draft:
+            draft.set(("keep_features",), on)
+
     def apply(self, what: str, values: Mapping[Key, Any], made_for: config.Config) -> None:
         with self._editing(what) as draft:
             for key, value in values.items():

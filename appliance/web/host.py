@@ -8,10 +8,21 @@ from typing import Any, Protocol, TypeVar
 from appliance.config.file import Config
 from appliance.recognition.model import Model
 from appliance.recognition.pipeline import Pipeline
+from appliance.recognition.traces import Trace
 from appliance.simulation.scene import Scene
 from appliance.web.history import History
 
 T = TypeVar("T")
+
+
+class KeptFeatures(Protocol):
+    @property
+    def traces(self) -> list[Trace]: ...
+
+    @property
+    def files(self) -> list[Path]: ...
+
+    def discard(self) -> None: ...
 
 
 class Host(Protocol):
@@ -50,6 +61,9 @@ class Host(Protocol):
 
     def report(self, days: int = 7) -> dict[str, Any]:
         """What fired or would have, and proposals. It reads the disk: not for `call`."""
+
+    def kept_features(self) -> KeptFeatures:
+        """Those of a trial's events. It reads the disk too."""
 
     def command(self, device: str, text: str) -> None:
         """What a message on the device's `set` topic does; raises ApplianceError if it cannot."""

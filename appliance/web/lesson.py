@@ -7,16 +7,17 @@ import asyncio
 import os
 import pickle
 import sys
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from appliance.core.errors import ApplianceError
 from appliance.core.skeleton import Track
 from appliance.recognition.model import Model
+from appliance.recognition.traces import Trace
 from appliance.recordings.file import DEFAULT_CAMERA, Recording
 
 _PATIENCE = 300.0  # seconds; it takes a few, unless the cameras leave it no CPU
-_MISTAKE_SECONDS = 1.0  # at the end of a replay; a gesture that was meant may come before
 _MARGIN = 0.3  # seconds shown before and after a repetition
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
@@ -27,8 +28,8 @@ class Learned(NamedTuple):
     warnings: list[str]
 
 
-async def learn(model: Model, name: str | None, people: list[Track]) -> Learned:
-    """Teach the gesture `name` or, with no name, that the last movement was not a gesture."""
+async def learn(lesson: Callable[[], Learned]) -> Learned:
+    """`lesson` is a `partial` of one of the functions below."""
     child = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", __name__),
         stdin=asyncio.subprocess.PIPE,
@@ -37,7 +38,7 @@ async def learn(model: Model, name: str | None, people: list[Track]) -> Learned:
     )
     try:
         async with asyncio.timeout(_PATIENCE):
-            output, _ = await child.communicate(pickle.dumps((model, name, people)))
+            output, _ = await child.communicate(pickle.dumps(lesson))
     except TimeoutError:
         raise ApplianceError("learning took too long; try again when the machine is idle") from None
     finally:
@@ -46,30 +47,45 @@ async def learn(model: Model, name: str | None, people: list[Track]) -> Learned:
         await child.wait()
     if child.returncode:
         raise ApplianceError("learning stopped short; the service's log says why")
-    answer = pickle.loads(output)
+    answer: Learned | ApplianceError = pickle.loads(output)
     if isinstance(answer, ApplianceError):
         raise answer
-    return Learned(*answer)
+    return answer
 
 
-def _answer(model: Model, name: str | None, people: list[Track]) -> object:
+def new_gesture(model: Model, name: str, people: list[Track]) -> Learned:
     from appliance.training.teach.repetitions import find_repetitions
-    from appliance.training.teach.teaching import teach, teach_not_a_gesture
+    from appliance.training.teach.teaching import teach
 
     teacher = max(people, key=lambda track: len(find_repetitions(track)))
-    recordings = [Recording("the recording", teacher.frames(DEFAULT_CAMERA), [])]
-    try:
-        if name is None:
-            lesson = teach_not_a_gesture(model, recordings, _MISTAKE_SECONDS)
-        else:
-            lesson = teach(model, name, recordings)
-    except ApplianceError as error:
-        return error
+    lesson = teach(model, name, [Recording("the recording", teacher.frames(DEFAULT_CAMERA), [])])
     shown = [teacher.between(it.start - _MARGIN, it.end + _MARGIN) for it in lesson.repetitions]
-    return lesson.model, shown, lesson.warnings
+    return Learned(lesson.model, shown, lesson.warnings)
+
+
+def not_a_gesture(
+    model: Model, track: Track, gesture: str, t: float, sensitivities: Mapping[str, float]
+) -> Learned:
+    from appliance.training.teach.unlearning import unlearn_event
+
+    lesson = unlearn_event(model, track, gesture, t, sensitivities)
+    return Learned(lesson.model, [], lesson.warnings)
+
+
+def none_meant(
+    model: Model, traces: Sequence[Trace], sensitivities: Mapping[str, float]
+) -> Learned:
+    from appliance.training.teach.unlearning import unlearn_trial
+
+    lesson = unlearn_trial(model, traces, sensitivities)
+    return Learned(lesson.model, [], lesson.warnings)
 
 
 if __name__ == "__main__":
     if sys.platform != "win32":
         os.nice(2)  # frames come first, but busy cameras must not starve it
-    pickle.dump(_answer(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+    try:
+        outcome = pickle.load(sys.stdin.buffer)()
+    except ApplianceError as error:
+        outcome = error
+    pickle.dump(outcome, sys.stdout.buffer)

@@ -34,6 +34,10 @@ class Numbered(Settings):
     id: int
 
 
+class Count(Settings):
+    count: int
+
+
 class NewLesson(Settings):
     name: str
     mime: str | None = None
@@ -82,11 +86,10 @@ class Performance(Settings):
     who: Annotated[int, Field(ge=0)] = 0
 
 
-class Script(Settings):
-    playing: bool
+class Switch(Settings):
+    on: bool
 
 
-class CameraFault(Settings):
+class CameraFault(Switch):
     camera: str
     kind: Literal["block", "unplug"]
-    on: bool

@@ -4,9 +4,11 @@ import asyncio
 import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from appliance.core.errors import ApplianceError
+from appliance.core.events import Gesture, NearMiss
 from appliance.core.names import check_gesture_name, suggestion
 from appliance.core.skeleton import Track
 from appliance.recognition.recognizer import Recognizer, gestures_in
@@ -14,7 +16,7 @@ from appliance.simulation.figure import UNTAUGHT
 from appliance.web.display import Json, animation
 from appliance.web.editor import Editor
 from appliance.web.host import Host
-from appliance.web.lesson import Learned, learn
+from appliance.web.lesson import Learned, learn, new_gesture, none_meant, not_a_gesture
 from appliance.web.listening import listening
 
 COUNTDOWN = 5  # seconds, to step back from the screen
@@ -31,6 +33,7 @@ class _Draft:
     what: str
     base: Path
     learned: Learned | None = None
+    once_kept: Callable[[], None] | None = None
     id: int = field(default_factory=lambda: secrets.randbits(48))
 
 
@@ -90,6 +93,8 @@ class Teaching:
             draft = self._named(lesson)
         model = _learned(draft).model
         await asyncio.to_thread(self._editor.use_model, model, draft.base, draft.what)
+        if draft.once_kept:
+            await asyncio.to_thread(draft.once_kept)
         if draft is self._course:
             await self.discard(lesson)
 
@@ -98,14 +103,23 @@ class Teaching:
         self._course = None
         await self.halt()
 
-    async def unlearn(self, gesture: str, track: Track) -> Json:
+    async def unlearn_event(self, event: Gesture | NearMiss, track: Track) -> Json:
         """Learn that a movement was not a gesture. It takes effect only if it is then kept."""
-        if self._course or self._learning.locked():
-            raise ApplianceError("something else is being taught; finish or discard that first")
-        draft = _Draft(f"teaching that a movement was not {gesture}", self._host.config.model)
-        draft.learned = await self._learn(None, [track])
-        self._unlearned = draft
-        return {"lesson": draft.id, "warnings": draft.learned.warnings}
+        config, model = self._host.config, self._host.model
+        draft = _Draft(f"teaching that a movement was not {event.gesture}", config.model)
+        facts = track, event.gesture, event.t, config.sensitivities(model)
+        return await self._unlearn(draft, partial(not_a_gesture, model, *facts))
+
+    async def unlearn_trial(self, events: int) -> Json:
+        """The same for a trial's events, of which the page showed so many."""
+        config, model = self._host.config, self._host.model
+        kept = await asyncio.to_thread(self._host.kept_features)
+        if len(kept.files) != events:
+            raise ApplianceError("the trial's events have changed meanwhile; look again")
+        draft = _Draft("teaching that nobody meant the trial's gestures", config.model)
+        draft.once_kept = kept.discard
+        lesson = partial(none_meant, model, kept.traces, config.sensitivities(model))
+        return await self._unlearn(draft, lesson)
 
     async def halt(self) -> None:
         while self._task and not self._task.done():
@@ -127,15 +141,23 @@ class Teaching:
         await self.halt()
         self._task = asyncio.ensure_future(work(course))
 
-    async def _learn(self, name: str | None, people: list[Track]) -> Learned:
+    async def _learn(self, lesson: Callable[[], Learned]) -> Learned:
         async with self._learning:
-            return await learn(self._host.model, name, people)
+            return await learn(lesson)
+
+    async def _unlearn(self, draft: _Draft, lesson: Callable[[], Learned]) -> Json:
+        if self._course or self._learning.locked():
+            raise ApplianceError("something else is being taught; finish or discard that first")
+        draft.learned = await self._learn(lesson)
+        self._unlearned = draft
+        return {"lesson": draft.id, "warnings": draft.learned.warnings}
 
     async def _record_and_learn(self, course: _Course) -> None:
         try:
             people = await self._record(course)
             course.stage = "learning"
-            course.learned = await self._learn(course.name, people)
+            lesson = partial(new_gesture, self._host.model, course.name, people)
+            course.learned = await self._learn(lesson)
         except (ApplianceError, OSError) as error:
             course.stage, course.problem = "failed", str(error)
             return
@@ -158,11 +180,9 @@ class Teaching:
         return people
 
     async def _trial(self, course: _Course) -> None:
-        config = self._host.config
-        recognizer = Recognizer(_learned(course).model)
-        recognizer.tune(
-            config.sensitivity, {n: it.sensitivity for n, it in config.gestures.items()}
-        )
+        config, model = self._host.config, _learned(course).model
+        recognizer = Recognizer(model)
+        recognizer.tune(config.sensitivity, config.sensitivities(model))
         course.threshold = recognizer.thresholds[course.name]
         course.stage, course.count, course.heard, course.problem = "trial", 0, None, None
         try:

@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -62,6 +63,11 @@ do = {{ drawer = "open" }}
 port = {page}
 {web}
 """
+
+
+def poll(condition):
+    """As `wait_for`, at a pace that leaves the daemon time for its work."""
+    return wait_for(lambda: condition() or time.sleep(0.1))
 
 
 @dataclass
@@ -124,9 +130,9 @@ class Served:
 
     def send(self, path, body):
         """As `api`, but again if a loaded machine made it late."""
-        wait_for(lambda: "was dropped" not in self.request(f"/api/{path}", body).text)
+        poll(lambda: "was dropped" not in self.request(f"/api/{path}", body).text)
 
-    def perform(self, name):
+    def perform(self, name, taken_for=None):
         """Returns the history's entry for it."""
         known = {entry["id"] for entry in self.api("history")}
         self.api("demo/perform", {"name": name})
@@ -135,8 +141,8 @@ class Served:
             new = (it for it in self.api("history") if it["id"] not in known)
             return next((it for it in new if (it["kind"], it.get("gesture")) == wanted), None)
 
-        wanted = "gesture", name
-        return wait_for(entry)
+        wanted = "gesture", taken_for or name
+        return poll(entry)
 
     def edit(self, old, new):
         """By hand, without a reload."""
@@ -147,7 +153,7 @@ class Served:
     def reload(self):
         revision = self.api("catalogue")["revision"]
         self.daemon.process.send_signal(signal.SIGHUP)
-        wait_for(lambda: self.api("catalogue")["revision"] != revision)
+        poll(lambda: self.api("catalogue")["revision"] != revision)
 
     @contextmanager
     def restoring(self):
@@ -167,7 +173,7 @@ class Served:
 
     def rest(self):
         self.send("pause", {"paused": False})
-        wait_for(lambda: self.state()["status"]["boards"]["desk"]["online"])
+        poll(lambda: self.state()["status"]["boards"]["desk"]["online"])
         for device, command in ("lamp", "off"), ("drawer", "close"):
             self.send("command", {"device": device, "command": command})
 
@@ -177,7 +183,7 @@ class Served:
             still = state["scene"]["doing"] == [["standing"]]
             return still and states == ["off", "closed"] and not status["problems"]
 
-        wait_for(at_rest)
+        poll(at_rest)
 
 
 @contextmanager

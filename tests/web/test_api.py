@@ -15,7 +15,6 @@ from appliance.web.asking import MAX_AGE
 from appliance.web.live import MAX_PAGES
 from appliance.web.server import MAX_CONNECTIONS
 from tests.support.command import run_daemon
-from tests.support.waiting import wait_for
 
 CLAP = {"when": "clap", "do": {"lamp": "on"}}
 ZONE = {"polygon": [[0, 1], [2, 1], [2, 3]]}
@@ -106,7 +105,7 @@ def test_metrics_need_the_token_and_the_health_check_tells_strangers_no_more_tha
     assert 'camera="front"' in served.request("/metrics").text
     assert (stranger("/health").status, stranger("/health").text) == (200, "ok\n")
     served.api("demo/camera", {"camera": "left", "kind": "unplug", "on": True})
-    wait_for(lambda: stranger("/health").status == 503)
+    poll(lambda: stranger("/health").status == 503)
     assert stranger("/health").text == "unwell\n"
     assert "camera left" in served.request("/health").text
 

@@ -3,10 +3,13 @@
 import re
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
-from tests.support.page import press
-from tests.support.waiting import wait_for
+from appliance.core.names import NOT_COMMANDS
+from appliance.recognition.recognizer import Recognizer, gestures_in
+from appliance.simulation import figure
+from tests.support.page import poll, press
 
 LEARNING_MS = 150_000
 COUNT_BEEPS = """
@@ -14,6 +17,27 @@ window.beeps = 0;
 const start = OscillatorNode.prototype.start;
 OscillatorNode.prototype.start = function () { beeps += 1; start.call(this); };
 """
+
+
+@pytest.fixture(scope="module")
+def lookalike(shipped):
+    """An everyday move of the figure that a keen model takes for one command, and that command."""
+
+    def fired(track, sensitivity):
+        return [it.gesture for it in gestures_in(Recognizer(shipped, sensitivity).push([track])[0])]
+
+    for move in figure.EVERYDAY:
+        track = figure.perform(move)[0]
+        keen = fired(track, 1)
+        if len(keen) == 1 and keen[0] not in NOT_COMMANDS and fired(track, 0.85) == keen:
+            return move, keen[0]
+    pytest.fail("the figure has no such move; give it one")
+
+
+@pytest.fixture
+def keen(served):
+    served.edit("name =", "sensitivity = 1\nname =")
+    served.reload()
 
 
 def test_teaching_binding_removing_and_undoing(page, tab, served):
@@ -96,24 +120,44 @@ def test_a_lesson_covers_no_page_and_is_discarded_only_when_that_is_confirmed(pa
     expect(page.locator("#condition")).to_have_text("Paused")
 
 
-def test_cancel_unlearns_nothing_and_why_stays_on_the_movement_that_was_marked(page, tab, served):
+def test_cancel_unlearns_nothing_and_why_stays_on_what_was_marked(
+    page, tab, served, keen, lookalike
+):
     before, daemon = served.config.read_text(), psutil.Process(served.daemon.process.pid)
-    marked = served.perform("side_punch")
+    name = served.perform(*lookalike)["gesture"]
     why = tab("Why")
-    why.get_by_role("button", name=re.compile("^Side punch")).first.click()
+    title = re.compile(f"^{name.replace('_', ' ').capitalize()}")
+    why.get_by_role("button", name=title).first.click()
     detail = why.get_by_role("region", name="Chosen event")
     shown = detail.get_by_text("% sure").inner_text()
 
     press(why, "That was not a gesture")
     press(page, "Teach it")
-    wait_for(daemon.children)
+    poll(daemon.children)
     press(page, "Cancel")
-    wait_for(lambda: not daemon.children())
+    poll(lambda: not daemon.children())
     assert served.config.read_text() == before
 
-    served.perform("punch")
+    served.perform("kick")
     press(why, "That was not a gesture")
-    press(page, "Teach it")
-    expect(page.locator("#toast")).to_contain_text("Learned", timeout=LEARNING_MS)
-    assert f"not {marked['gesture']}" in served.api("catalogue")["undo"]["what"]
+    with page.expect_response("**/not-a-gesture", timeout=LEARNING_MS) as answer:
+        press(page, "Teach it")
+    assert answer.value.ok, answer.value.text()
+    expect(page.locator("#toast")).to_contain_text("Learned")
+    assert f"not {name}" in served.api("catalogue")["undo"]["what"]
     expect(detail).to_contain_text(shown)
+
+
+def test_nobody_meant_any_of_these(page, tab, served, keen, lookalike):
+    trial = tab("Trial")
+    press(trial, "Keep features")
+    expect(trial).to_contain_text("Last change: keeping features")
+    press(trial, "Observe")
+    expect(page.locator("#condition")).to_have_text("Observing only")
+    served.perform(*lookalike)
+    poll(lambda: served.api("report/7")["trial"]["kept"])
+    assert "have changed" in served.request("/api/teach/none-meant", {"count": 9}).text
+    press(trial, "Nobody meant any of these")
+    press(page, "Teach it")
+    expect(trial).to_contain_text("Last change: teaching that nobody", timeout=LEARNING_MS)
+    poll(lambda: not served.api("report/7")["trial"]["kept"])

@@ -26,7 +26,7 @@ export function demoView({ devices, moves, simulated, figures }) {
     buttons.set(name, button(titled(name), () => post("demo/perform", { name, who }))).get(name)));
   const placed = Object.keys(devices).filter((name) => devices[name].at);
   const figure = cameraPicture("The figure");
-  const script = segments("Script", [[true, "Script"], [false, "By hand"]], (playing) => post("demo/script", { playing }));
+  const script = segments("Script", [[true, "Script"], [false, "By hand"]], (on) => post("demo/script", { on }));
   const person = segments("Who", [[0, "Left figure"], [1, "Right figure"]], (index) => (who = index));
   const doing = muted();
   const element = h("section", { class: "card stack small" },

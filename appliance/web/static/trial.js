@@ -1,11 +1,13 @@
 // A trial: the observe switch, what fired or would have, and what to change.
 
 import { get, post } from "./api.js";
-import { button, capital, card, fill, h, muted, notice, plural, segments, setText, titled, toast } from "./dom.js";
+import { ask, button, capital, card, fill, h, muted, notice, plural, segments, setText, titled, toast } from "./dom.js";
 import { undoBar } from "./rules.js";
+import { askToUnlearn } from "./why.js";
 
 const PERIODS = [[1, "Day"], [7, "Week"], [30, "Month"]];
-const REFRESH_MS = 5000; // at most, while gestures come in
+const REFRESH_MS = 5000;
+const QUIET_REFRESH_MS = 30000; // while no gesture comes in
 
 let days = 7;
 
@@ -59,6 +61,23 @@ function proposalsCard({ proposals }, { revision }) {
     : h("li", {}, muted("None. They come from what would have fired while the room was only observed."))));
 }
 
+function learningCard({ keep_features }) {
+  const keep = (on) => post("keep-features", { on });
+  const stop = () => ask("Stop keeping features?", muted("Those that have been kept are deleted."), "Stop", () => keep(false));
+  async function unlearn() {
+    const count = (await get(`report/${days}`)).trial?.kept;
+    if (!count) throw new Error("no features are kept yet; observe until something would have fired");
+    askToUnlearn("Nobody meant any of these", `The model will learn that the trial's ${plural(count, "event")} should not fire.`, "teach/none-meant", { count });
+  }
+  return h("section", { class: "card row wrap" },
+    h("div", {}, h("h2", {}, "Learn from a trial"), muted(keep_features
+      ? "While observing, the features of each gesture are kept, but no skeletons."
+      : "Ask before the trial. It then keeps the features of each gesture, but no skeletons.")),
+    h("div", { class: "chips" }, keep_features
+      ? [button("Stop keeping", stop), button("Nobody meant any of these", unlearn)]
+      : button("Keep features", () => keep(true))));
+}
+
 export function trialView(catalogue) {
   const mode = modeCard();
   const period = segments("Period", PERIODS, (chosen) => ((days = chosen), load()));
@@ -84,12 +103,12 @@ export function trialView(catalogue) {
 
   function update(state) {
     mode.update(state);
-    if (state.history === stamp || performance.now() - loaded < REFRESH_MS) return;
+    if (performance.now() - loaded < (state.history === stamp ? QUIET_REFRESH_MS : REFRESH_MS)) return;
     stamp = state.history;
     load();
   }
   const element = h("div", { class: "stack" },
-    mode.element, undoBar(catalogue),
+    mode.element, learningCard(catalogue), undoBar(catalogue),
     h("section", { class: "card stack" }, h("div", { class: "row wrap" }, h("h2", {}, "Report"), period.element), summary, figure),
     rest);
   return { element, update };

@@ -69,16 +69,18 @@ export const entryLine = (entry) =>
       h("small", { class: "muted" }, [timeOf(entry), entry.gesture && percent(entry.confidence), entry.zone && spoken(entry.zone)].filter(Boolean).join(" · "))),
     outcomeBadges(entry));
 
-function disown(entry) {
-  ask("That was not a gesture",
-    muted(`The model will learn that the movement at ${timeOf(entry)} is not ${spoken(entry.gesture)}. It takes some seconds, and can be undone under Gestures.`),
-    "Teach it",
+/** The model is learned first, which Cancel breaks off, and only then kept. */
+export function askToUnlearn(title, text, path, request) {
+  ask(title, muted(`${text} It takes some seconds, and can be undone under Gestures.`), "Teach it",
     async (_, { lesson, warnings }) => {
       await post("teach/keep", { id: lesson });
       toast(["Learned.", ...warnings.map(capital)].join(" "));
     },
-    (signal) => post("teach/not-a-gesture", { id: entry.id }, signal));
+    (signal) => post(path, request, signal));
 }
+
+const disown = (entry) => askToUnlearn("That was not a gesture",
+  `The model will learn that the movement at ${timeOf(entry)} is not ${spoken(entry.gesture)}.`, "teach/not-a-gesture", { id: entry.id });
 
 function detailCard(entry) {
   const [stage, badges, meanings] = [h("div", { class: "stage" }), h("div"), h("div", { class: "stack" })];
