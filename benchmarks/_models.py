@@ -1,4 +1,4 @@
-"""The shipped model's recipe, fitted with some people or some collection left out."""
+"""The shipped model's recipe, fitted with some people or some collections left out."""
 
 from functools import cache
 
@@ -10,15 +10,30 @@ from benchmarks import CACHE, DATA
 
 
 @cache
-def public_takes() -> list[Take]:
+def _all_takes() -> list[Take]:
     return [take for source in corpus.SOURCES for take in corpus.load_corpus(DATA, source)]
 
 
-def model_without(fold: int | tuple[int, ...] = (), source: str = "") -> Model:
+def public_takes() -> list[Take]:
+    """Those that may be scored."""
+    return [take for take in _all_takes() if take.source != corpus.NEVER_SCORED]
+
+
+def takes_without(fold: int | None = None, source: str = "") -> list[Take]:
+    """Those to fit to. `source` may join several collections with "+"."""
+    return [
+        take
+        for take in _all_takes()
+        if take.source not in source.split("+")
+        if corpus.fold(take) != fold or take.source == corpus.NEVER_SCORED
+    ]
+
+
+def model_without(fold: int | None = None, source: str = "") -> Model:
     """Fitted once, and then kept in the cache folder: delete that after changing the recipe."""
-    folds = (fold,) if isinstance(fold, int) else fold
-    path = CACHE / "-".join(["without", *map(str, folds), f"{source or 'people'}.joblib"])
+    left_out = [f"fold{fold}"] * (fold is not None) + [source] * bool(source)
+    path = CACHE / f"without-{'-'.join(left_out)}.joblib"
     if not path.exists():
-        takes = [t for t in public_takes() if corpus.fold(t) not in folds and t.source != source]
-        save_model(fit_shipped(takes), path)
+        CACHE.mkdir(parents=True, exist_ok=True)
+        save_model(fit_shipped(takes_without(fold, source)), path)
     return load_model(path)

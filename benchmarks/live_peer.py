@@ -1,56 +1,99 @@
-"""MiniRocket as the live classifier, through the same windows, detector and scorer as ours."""
+"""Other classifiers behind the same windows, detector and scorer, at equal false triggers."""
 
-import time
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from aeon.classification.convolution_based import MiniRocketClassifier
+from scipy.special import logit
 from sklearn.linear_model import RidgeClassifier
+from sklearn.preprocessing import StandardScaler
 
 from appliance.core.skeleton import Floats
+from appliance.recognition.detector import Criteria
+from appliance.recognition.features import describe
 from appliance.recognition.limbs import VECTOR_COUNT
+from appliance.recognition.recognizer import criteria_for
 from appliance.training.data import corpus
-from appliance.training.fit.train import examples_of_fourteen
-from benchmarks._models import model_without, public_takes
-from benchmarks._streams import Tally, Watched, seen_by, tally, watch
+from appliance.training.fit import shipped
+from appliance.training.fit.examples import Examples
+from appliance.training.fit.fitting import ROUND, fit_committee, fit_planes, fit_svms
+from benchmarks._models import public_takes, takes_without
+from benchmarks._streams import Tally, Watched, tally
 from benchmarks._tables import print_table, share
 
-_WINDOWS = 20_000  # of 10,000 features each: about what a ridge fit can hold in 4 GB
+Margins = Callable[[Floats], Floats]  # from windows of limbs
+
+_COUNT = len(corpus.GESTURES)
+_ROCKET_WINDOWS = 20_000  # of 10,000 features each: about what a ridge fit can hold in 4 GB
+_FALSE_TRIGGERS = (2, 10)
 
 
 def main() -> None:
-    strangers = [take for take in public_takes() if corpus.fold(take) == 0]
-    examples = examples_of_fourteen([take for take in public_takes() if corpus.fold(take)])
-    batch = examples.draw(_WINDOWS, np.random.default_rng(0), _as_series)
-    count = len(corpus.GESTURES)
-    clear = (batch.kinds < count) | ~batch.excused.any(axis=1)
-    peer = MiniRocketClassifier(estimator=RidgeClassifier(alpha=1e3), random_state=0)
-    peer.fit(batch.features[clear], np.minimum(batch.kinds, count)[clear])
+    rng = np.random.default_rng(0)
+    examples = shipped.shipped_examples(takes_without(fold=0), rng)
+    committee = fit_committee(examples, shipped.ROUNDS, rng)
+    model = shipped.tuned(fit_svms(examples, committee.feature_map(), shipped.ROUNDS, rng))
 
-    def margins(limbs: Floats) -> Floats:
-        scores: Floats = peer.pipeline_.decision_function(_as_series(limbs))[:, :count]
-        return scores
+    def own_answer(limbs: Floats) -> Floats:
+        # Log-odds, brought to about the scale of an SVM's margins.
+        odds: Floats = logit(committee.chances(describe(limbs))[:, :_COUNT].clip(max=1 - 1e-6))
+        return odds / 4 - shipped.CAUTION
 
-    started = time.process_time()
-    watched = [Watched(take, margins) for take in strangers]
-    peer_seconds = time.process_time() - started
-    started = time.process_time()
-    model = model_without(fold=0)
-    ours = tally(seen_by(model, watch(model, strangers)))
-    rows = [_row("ours, default threshold", ours, time.process_time() - started)]
-    for level in (-0.4, -0.2, 0, 0.2):
-        seen = [(it.take, it.events(np.asarray, corpus.GESTURES, level)) for it in watched]
-        rows.append(_row(f"MiniRocket, threshold {level}", tally(seen), peer_seconds))
-    header = ["", "mean recall", "false triggers an hour", "near misses that fire %", "CPU s"]
+    peers: dict[str, Callable[[], Margins]] = {
+        "SVM on learned features (ours)": lambda: (
+            lambda it: model.margins(model.feature_map(describe(it)))
+        ),
+        "the networks' own answer": lambda: own_answer,
+        "plain SVM on the pooled features": lambda: _plain_svm(examples, rng),
+        "MiniRocket": lambda: _minirocket(examples, rng),
+    }
+    header = ["", "false triggers an hour", "recall %", "mean recall %", "near misses that fire %"]
+    rows = (
+        [name, it.everyday, share(it.score.hits.total(), it.score.labels.total()),
+         f"{100 * (it.score.mean_recall or 0):.1f}", share(it.fired, it.near_misses)]
+        for name, fit in peers.items()
+        for it in _at_equal_false_triggers(fit(), criteria_for(model))
+    )  # fmt: skip
     print_table("People left out", header, rows)
 
 
-def _as_series(limbs: Floats) -> Floats:
-    return limbs.reshape(len(limbs), VECTOR_COUNT * 3, -1)
+def _plain_svm(examples: Examples, rng: np.random.Generator) -> Margins:
+    batch = examples.draw(3 * ROUND, rng)
+    scaler = StandardScaler().fit(batch.features)
+    svm = fit_planes(examples, replace(batch, features=scaler.transform(batch.features)))
+    return lambda limbs: svm(scaler.transform(describe(limbs))) - shipped.CAUTION
 
 
-def _row(name: str, result: Tally, seconds: float) -> list[str]:
-    near_misses = share(result.fired, result.near_misses)
-    return [name, f"{result.score.mean_recall:.3f}", result.everyday, near_misses, f"{seconds:.0f}"]
+def _minirocket(examples: Examples, rng: np.random.Generator) -> Margins:
+    def as_series(limbs: Floats) -> Floats:
+        return limbs.reshape(len(limbs), VECTOR_COUNT * 3, -1)
+
+    batch = examples.draw(_ROCKET_WINDOWS, rng, as_series)
+    clear = (batch.kinds < _COUNT) | ~batch.excused.any(axis=1)
+    peer = MiniRocketClassifier(estimator=RidgeClassifier(alpha=1e3), random_state=0)
+    peer.fit(batch.features[clear], np.minimum(batch.kinds, _COUNT)[clear])
+    return lambda it: peer.pipeline_.decision_function(as_series(it))[:, :_COUNT] - shipped.CAUTION
+
+
+def _at_equal_false_triggers(margins: Margins, criteria: Criteria) -> list[Tally]:
+    """At the lowest thresholds that keep to each count."""
+    watched = [Watched(take, margins) for take in public_takes() if corpus.fold(take) == 0]
+    everyday = [w for w in watched if any(corpus.is_everyday(w.take, it) for it in w.take.labels)]
+
+    def at(level: float, among: list[Watched]) -> Tally:
+        moved = replace(criteria, thresholds=[level] * _COUNT)
+        return tally((it.take, it.events(np.asarray, corpus.GESTURES, moved)) for it in among)
+
+    results = []
+    for most in _FALSE_TRIGGERS:
+        low, high = -0.8, 2.4
+        while high - low > 0.01:
+            middle = (low + high) / 2
+            quiet = at(middle, everyday).score.false_triggers <= most
+            low, high = (low, middle) if quiet else (middle, high)
+        results.append(at(high, watched))
+    return results
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ def main() -> None:
     with threadpool_limits(1):
         ours, peer = _steps(_in_a_row(tracks, 120)), _minirocket_windows()
     print_table(
-        "One step of three cameras and one busy person, ms",
+        "One step of three cameras and one busy person, ms of CPU",
         ["", "mean", "median", "99%", "MiniRocket's mean over this"],
         (
             [name, *(f"{ms:.3f}" for ms in (it.mean(), *np.quantile(it, [0.5, 0.99]))),
@@ -62,10 +62,10 @@ def _steps(track: Track) -> Floats:
     """Frames are pushed one by one, as the daemon does; a step is three of them."""
     cameras = [Viewpoint(str(degrees), degrees, fps=30) for degrees in (0, -45, 45)]
     pipeline = Pipeline(Fusion(), Recognizer(load_model(SHIPPED_MODEL)))
-    clock = [time.perf_counter()]
+    clock = [time.thread_time()]
     for frame in simulate([track], cameras, np.random.default_rng(0)):
         pipeline.push([frame])
-        clock.append(time.perf_counter())
+        clock.append(time.thread_time())
     return 1000 * np.diff(clock[3::3])
 
 
@@ -75,7 +75,7 @@ def _minirocket_windows() -> Floats:
     clock = []
     for window in windows:
         peer.predict(window[None])
-        clock.append(time.perf_counter())
+        clock.append(time.thread_time())
     return 1000 * np.diff(clock)
 
 

@@ -1,4 +1,4 @@
-"""The source of the default threshold and the calibration: folds 1 and 2 judge each other."""
+"""What the thresholds and the calibration are chosen from: folds 1 and 2, each left out in turn."""
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -13,17 +13,23 @@ from benchmarks._tables import print_table, share
 def main() -> None:
     folds = []
     for fold in (1, 2):
-        model = model_without(fold=(0, fold))
+        model = model_without(fold=fold)
         folds.append((model, watch(model, (t for t in public_takes() if corpus.fold(t) == fold))))
     levels = {
         level: tally(each for model, watched in folds for each in seen_by(model, watched, level))
-        for level in (0.3, 0.4, DEFAULT_SENSITIVITY, 0.6, 0.7)
+        for level in (0.4, DEFAULT_SENSITIVITY, 0.6, 0.7)
     }
     print_table(
-        "Trained on a third of the people, scored on another third",
-        ["sensitivity", "mean recall", "false triggers an hour", "near misses that fire %"],
+        "Trained on two thirds of the people, scored on the other",
+        ["sensitivity", "recall %", "near misses that fire %", "false triggers an hour", "which"],
         (
-            [level, f"{it.score.mean_recall:.3f}", it.everyday, share(it.fired, it.near_misses)]
+            [
+                level,
+                share(it.score.hits.total(), it.score.labels.total()),
+                share(it.fired, it.near_misses),
+                it.everyday,
+                dict(it.false_triggers),
+            ]
             for level, it in levels.items()
         ),
     )

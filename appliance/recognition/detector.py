@@ -12,6 +12,7 @@ _THRESHOLD_RANGE = 1.4  # from sensitivity 0 to 1
 _LEADS = 0.2  # keeps the lead
 ARMED = 0.45  # counts for someone who is armed for it
 _GOES_ON = 0.5  # keeps a gesture going, or is a near miss
+_RUNNER_UP = 0.7  # further than this under the best, a gesture is no candidate
 # Seconds.
 _REPEAT_AFTER = 0.7  # after a gesture stops, before it counts again
 _OTHER_AFTER = 0.35  # and before another does: lowering the arm is no second gesture
@@ -27,7 +28,7 @@ def threshold(sensitivity: float) -> float:
     return _DEFAULT_THRESHOLD + _THRESHOLD_RANGE * (DEFAULT_SENSITIVITY - sensitivity)
 
 
-class Verdict(Enum):
+class Finding(Enum):
     FIRED = auto()
     CANDIDATE = auto()
     MISSED = auto()
@@ -36,7 +37,7 @@ class Verdict(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Detection:
-    verdict: Verdict
+    finding: Finding
     t: float
     gesture: int
     margin: float
@@ -82,6 +83,12 @@ class Detector:
         self._attempt: _Attempt | None = None
         self._raised: tuple[int, float] | None = None  # which hand, and the highest it has been
 
+    @property
+    def expectant(self) -> bool:
+        """Whether the next window may bring a decision."""
+        near = min(self._criteria.thresholds) - _GOES_ON
+        return bool(self._attempt or self._lead) or max(self._previous, default=-math.inf) >= near
+
     def step(self, t: float, row: Sequence[float], heights: Sequence[float]) -> Iterator[Detection]:
         """One window's margins, and its hands' heights over their shoulders."""
         thresholds, held = self._criteria.thresholds, self._criteria.held
@@ -92,12 +99,12 @@ class Detector:
         if held is not None and self._has_come_down(heights):
             self._raised, self._attempt = None, None
             self._calm_from = max(self._calm_from, t + _LOWERING)
-            yield Detection(Verdict.RELEASED, t, held, row[held])
+            yield Detection(Finding.RELEASED, t, held, row[held])
         lead, self._lead = self._lead, None
         if self._attempt and not lead and t - self._attempt.best_at > _BEST_AFTER:
             attempt, self._attempt = self._attempt, None
             margin = max(attempt.peaks)
-            yield Detection(Verdict.MISSED, attempt.best_at, attempt.peaks.index(margin), margin)
+            yield Detection(Finding.MISSED, attempt.best_at, attempt.peaks.index(margin), margin)
             yield from self._candidates(t, attempt.peaks)
         if not previous or max(row) < min(thresholds) - _GOES_ON:
             return
@@ -138,7 +145,7 @@ class Detector:
         self, t: float, lead: _Lead, steady: list[float], heights: Sequence[float]
     ) -> Iterator[Detection]:
         self._lead = self._attempt = None
-        fired = Detection(Verdict.FIRED, t, lead.gesture, lead.margin)
+        fired = Detection(Finding.FIRED, t, lead.gesture, lead.margin)
         if lead.gesture != self._criteria.held:
             yield fired
             if t >= self._calm_from:  # the person may be armed for a runner-up, and not for this
@@ -160,6 +167,7 @@ class Detector:
         thresholds, held = self._criteria.thresholds, self._criteria.held
         ranked = sorted(range(len(margins)), key=margins.__getitem__, reverse=True)
         for place, gesture in enumerate(ranked):
-            if margins[gesture] >= thresholds[gesture] - ARMED and gesture != held:
+            least = max(thresholds[gesture] - ARMED, margins[ranked[0]] - _RUNNER_UP)
+            if margins[gesture] >= least and gesture != held:
                 rivals = tuple(ranked[:place])
-                yield Detection(Verdict.CANDIDATE, t, gesture, margins[gesture], rivals)
+                yield Detection(Finding.CANDIDATE, t, gesture, margins[gesture], rivals)

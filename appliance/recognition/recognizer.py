@@ -15,7 +15,7 @@ from appliance.recognition.detector import (
     Criteria,
     Detection,
     Detector,
-    Verdict,
+    Finding,
     threshold,
 )
 from appliance.recognition.features import describe
@@ -36,7 +36,7 @@ _HIDDEN_NOTE_EVERY = 3.0  # seconds
 
 
 @dataclass(slots=True)
-class _Person:
+class _Followed:
     detector: Detector
     history: WindowBuffer = field(default_factory=WindowBuffer)
     margins: Floats | None = None
@@ -56,7 +56,7 @@ class Recognizer:
             raise ValueError(f"a {model.method} model must be opened with open_model")
         self._model = model
         self._criteria = criteria_for(model)
-        self._people: dict[int, _Person] = {}
+        self._people: dict[int, _Followed] = {}
         self.tune(sensitivity, sensitivities)
 
     def tune(
@@ -78,6 +78,11 @@ class Recognizer:
         """The confidence at which each gesture fires."""
         confidences = map(self._model.confidence, self._criteria.thresholds)
         return dict(zip(self._model.gestures, confidences, strict=True))
+
+    def expectant(self, now: float) -> bool:
+        """Whether the next frames may bring an event, so that they should not be kept waiting."""
+        in_view = (it for it in self._people.values() if now - it.history.latest < 1)
+        return any(person.detector.expectant for person in in_view)
 
     def scores(self) -> dict[int, dict[str, float]]:
         """Each person's latest confidence in each gesture."""
@@ -106,7 +111,7 @@ class Recognizer:
 
     def _follow(self, track: Track) -> list[Recognized | NearMiss]:
         if (person := self._people.get(track.person)) is None:
-            person = self._people[track.person] = _Person(Detector(self._criteria))
+            person = self._people[track.person] = _Followed(Detector(self._criteria))
         if self._model.namer:
             person.recent = with_past(track, person.recent)
         events: list[Recognized | NearMiss] = []
@@ -129,11 +134,11 @@ class Recognizer:
     ) -> Recognized | NearMiss | None:
         names, confidence = self._model.gestures, self._model.confidence(found.margin)
         name = names[found.gesture]
-        if found.verdict is Verdict.MISSED:
+        if found.finding is Finding.MISSED:
             return NearMiss(found.t, name, confidence, person, "not sure enough")
-        if found.verdict is Verdict.RELEASED:
+        if found.finding is Finding.RELEASED:
             return Release(found.t, name, person)
-        if found.verdict is Verdict.CANDIDATE:
+        if found.finding is Finding.CANDIDATE:
             rivals = frozenset(names[rival] for rival in found.rivals)
             return Candidate(found.t, name, confidence, person, hand_of(name, window), rivals)
         # A paper's method was fitted before anything was taught.
@@ -144,7 +149,7 @@ class Recognizer:
         return Gesture(found.t, name, confidence, person, hand_of(name, window))
 
     def _hidden_gestures(
-        self, windows: Windows, hidden: Flags, margins: Floats, person: _Person, number: int
+        self, windows: Windows, hidden: Flags, margins: Floats, person: _Followed, number: int
     ) -> list[NearMiss]:
         """What would have fired if a guessed arm were believed, so that people can be told."""
         rows = np.flatnonzero(hidden[:, :2].any(axis=1) & (margins.max(axis=1) < 0))

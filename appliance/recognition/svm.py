@@ -1,10 +1,11 @@
 """The arithmetic of a fitted model, on plain arrays."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from appliance.core.skeleton import Floats
+from appliance.core.skeleton import Floats, Ints
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -18,15 +19,26 @@ class Linear:
         return outputs
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class FeatureMap:
     """Layers that are rectified in turn. The SVMs read the outputs of all."""
 
     layers: tuple[Linear, ...]
 
+    @cached_property
+    def _pruned(self) -> tuple[Ints, tuple[Linear, ...]]:
+        """The features that have any weight, and layers that read only those.
+
+        Weights that fit the processor's cache make all of a step quicker.
+        """
+        first, *others = self.layers
+        used = np.flatnonzero(first.weights.any(axis=1))
+        return used, (Linear(first.weights[used], first.bias), *others)
+
     def __call__(self, features: Floats) -> Floats:
-        outputs = [features]
-        for layer in self.layers:
+        used, layers = self._pruned
+        outputs = [features.take(used, axis=1)]
+        for layer in layers:
             outputs.append(np.maximum(layer(outputs[-1]), 0))
         return np.concatenate(outputs[1:], axis=1)
 

@@ -12,7 +12,7 @@ def detections(*columns, thresholds=None, patience=0, held=None, heights=()):
     heights = [*heights, *[-1] * (length - len(heights))]
     detector = Detector(Criteria(thresholds or [0] * len(columns), [patience] * len(columns), held))
     return [
-        (round(found.t * 15), found.verdict.name, found.gesture, *found.rivals)
+        (round(found.t * 15), found.finding.name, found.gesture, *found.rivals)
         for window, row in enumerate(rows)
         for found in detector.step(window / 15, row, [heights[window]] * 2)
     ]

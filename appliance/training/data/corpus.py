@@ -19,7 +19,6 @@ GESTURES = (
     "wave", "two_hand_wave", "punch", "side_punch", "kick", "side_kick", "bend", "clap", "throw",
     "jog", "swipe_left", "swipe_right", "circle", "raise_arms", RAISE_HAND,
 )  # fmt: skip
-NOT_COMMANDS = frozenset({"bend", "jog", RAISE_HAND, POINT})
 SOURCES = (
     "msraction3d", "utkinect", "utd_mhad", "nw_ucla", "msrc12", "precog", "msr_daily", "cad60",
     "two_kinects", "kinder_gator", "kard", "machete", "reactidle", "cdta",

@@ -11,7 +11,7 @@ from appliance.training.data.progress import Progress, quietly
 
 SOURCE = "figure"
 _SEATED_SHARE = 0.25
-_FROM_RAISED_HAND_SHARE = 0.15  # of gestures
+_FROM_RAISED_HAND_SHARE = 0.22  # of gestures
 
 
 def performed(names: Iterable[str], each: int, rng: np.random.Generator) -> list[Take]:

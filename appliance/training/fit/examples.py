@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from typing import Self
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
@@ -40,6 +41,12 @@ class Batch:
     excused: Flags  # (windows, gestures): naming it so would be neither right nor wrong
     costs: Floats  # of naming it wrongly
     rows: Ints
+
+    @classmethod
+    def joined(cls, batches: Sequence[Self]) -> Self:
+        return cls(
+            *(np.concatenate([getattr(it, part.name) for it in batches]) for part in fields(cls))
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,20 +8,20 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.svm import LinearSVC
 from sklearn.utils import gen_batches
 
-from appliance.core.skeleton import Flags, Floats, Ints
+from appliance.core.skeleton import Floats, Ints
+from appliance.recognition.features import describe
 from appliance.recognition.model import Clusters, Model
 from appliance.recognition.svm import FeatureMap, Linear, Radial, squared_distances
 from appliance.training.data.progress import Progress, quietly
+from appliance.training.fit.committee import Committee
 from appliance.training.fit.examples import Batch, Examples
-from appliance.training.fit.network import Network
 
 ROUND = 12288  # fresh windows a round
 CALIBRATION = (4.08, 0.48)  # as `scripts/benchmark tuning` fits it
-_LAYERS = (256, 128)
+_LAYERS, _FEATURES_KEPT = (128, 64), 896
 _LEARNING_RATE, _STEP = 2e-3, 512
-_BLUR = 0.5  # the most that a window is blended with some other, so that none is learned by heart
 _SVM_ROUNDS = 5
-_SVM_COST = 0.0001
+_SVM_COST = 6.0  # shared out among the windows
 _UNTIMELY_COST = 0.3  # the right name, too early or too late
 _RADIAL_CENTRES, _RADIAL_SHARPNESS, _RADIAL_COST = 32, 0.45, 3.0
 _CLUSTERS_A_GESTURE, _OTHER_CLUSTERS, _LEAST_IN_A_CLUSTER = 24, 1000, 5
@@ -30,33 +30,32 @@ _CLUSTERS_A_GESTURE, _OTHER_CLUSTERS, _LEAST_IN_A_CLUSTER = 24, 1000, 5
 def fit_detector(
     examples: Examples, rounds: int, rng: np.random.Generator, progress: Progress = quietly
 ) -> Model:
-    feature_map = fit_network(examples, rounds, rng, progress).feature_map()
-    return fit_svms(examples, feature_map, min(_SVM_ROUNDS, rounds // 3), rng, progress)
+    feature_map = fit_committee(examples, rounds, rng, progress).feature_map()
+    return fit_svms(examples, feature_map, rounds, rng, progress)
 
 
-def fit_network(
+def fit_committee(
     examples: Examples, rounds: int, rng: np.random.Generator, progress: Progress = quietly
-) -> Network:
+) -> Committee:
     kinds, gestures = len(examples.kinds), len(examples.gestures)
-    network = Network(examples.draw(ROUND // 4, rng).features, _LAYERS, kinds, rng)
+    committee = Committee(examples.draw(ROUND // 4, rng).features, _LAYERS, kinds, rng)
     earlier: list[Batch] = []
     for done in progress(range(rounds), "Learning features"):
         fresh = examples.draw(ROUND, rng)
         rate = _LEARNING_RATE * min(1, 1.5 * (1 - (done + 0.5) / rounds))
-        if rounds // 6 <= done:
-            wrong = network.chances(fresh.features)[:, :gestures] * ~fresh.excused
+        if done == rounds // 3:
+            committee.prune(_FEATURES_KEPT)
+        if done >= rounds // 6:
+            wrong = committee.chances(fresh.features)[:, :gestures] * ~fresh.excused
             examples.dwell_on(fresh.rows, wrong.sum(axis=1) * (fresh.kinds >= gestures))
         for batch in (*earlier, fresh):  # drawing costs as much as learning: use twice
             allowed = np.pad(batch.excused, ((0, 0), (0, kinds - gestures)))
             allowed[np.arange(ROUND), batch.kinds] = True
             weights = np.where(batch.kinds < gestures, 1, np.sqrt(batch.costs / 3))
             for rows in gen_batches(ROUND, _STEP):
-                inputs = batch.features[rows]
-                blur = _BLUR * rng.random((len(inputs), 1), np.float32)
-                blended = inputs + blur * (np.roll(inputs, 1, axis=0) - inputs)
-                network.learn(blended, allowed[rows], weights[rows], rate)
+                committee.learn(batch.features[rows], allowed[rows], weights[rows], rate)
         earlier = [fresh]
-    return network
+    return committee
 
 
 def fit_svms(
@@ -66,36 +65,27 @@ def fit_svms(
     rng: np.random.Generator,
     progress: Progress = quietly,
 ) -> Model:
-    batches = []
-    for _ in progress(range(rounds), "Drawing cases"):
-        batch = examples.draw(ROUND, rng)
-        batches.append((feature_map(batch.features), batch.kinds, batch.excused, batch.costs))
-    mapped, kinds, excused, costs = map(np.concatenate, zip(*batches, strict=True))
-    skipped = len(feature_map.layers[0].bias)
-    svm = fit_planes(examples, mapped[:, skipped:], kinds, excused, costs, progress)
+    drawn = progress(range(min(_SVM_ROUNDS, rounds // 3)), "Drawing cases")
+    cases = Batch.joined(
+        [examples.draw(ROUND, rng, lambda it: feature_map(describe(it))) for _ in drawn]
+    )
     # The first layer is for gestures taught later, which the last was not fitted to.
+    skipped = len(feature_map.layers[0].bias)
+    svm = fit_planes(examples, replace(cases, features=cases.features[:, skipped:]), progress)
     svm = replace(svm, weights=np.pad(svm.weights, ((skipped, 0), (0, 0))))
-    clear = (kinds < len(examples.gestures)) | ~excused.any(axis=1)
-    clusters = _clusters(mapped[clear], kinds[clear], examples.gestures, progress)
+    clear = (cases.kinds < len(examples.gestures)) | ~cases.excused.any(axis=1)
+    clusters = _clusters(cases.features[clear], cases.kinds[clear], examples.gestures, progress)
     return Model(tuple(examples.gestures), feature_map, svm, clusters, CALIBRATION)
 
 
-def fit_planes(
-    examples: Examples,
-    inputs: Floats,
-    kinds: Ints,
-    excused: Flags,
-    costs: Floats,
-    progress: Progress = quietly,
-) -> Linear:
+def fit_planes(examples: Examples, cases: Batch, progress: Progress = quietly) -> Linear:
     """A linear SVM for each gesture."""
-    svms = []
+    inputs, kinds, svms = cases.features, cases.kinds, []
     for index in progress(range(len(examples.gestures)), "Fitting the SVMs"):
-        against = (kinds != index) & ~excused[:, index]
-        weights = np.where(np.isin(kinds, examples.phases_of(index)), _UNTIMELY_COST, costs)
-        svms.append(
-            _fit_linear(inputs[kinds == index], inputs[against], _SVM_COST, weights[against])
-        )
+        against = (kinds != index) & ~cases.excused[:, index]
+        costs = np.where(np.isin(kinds, examples.phases_of(index)), _UNTIMELY_COST, cases.costs)
+        cost = _SVM_COST / len(kinds)
+        svms.append(_fit_linear(inputs[kinds == index], inputs[against], cost, costs[against]))
     return Linear(np.hstack([it.weights for it in svms]), np.hstack([it.bias for it in svms]))
 
 

@@ -128,7 +128,7 @@ def _swipe(limbs: Floats, direction: int) -> tuple[float, float]:
     hands = tips(limbs)[0, _ARMS]
     hand = hands[np.ptp(hands[:, _X], axis=-1).argmax()]
     across = direction * hand[_X]
-    raised = hand[_Y] > hand[_Y].max() - 0.7
+    raised = hand[_Y] > min(hand[_Y].max() - 0.7, -0.5)
     first, last = _high(raised * (across - np.minimum.accumulate(across)), 0.85)
     return first, float(np.clip(last, first + _SHORTEST, first + 0.55))
 

@@ -24,15 +24,12 @@ from appliance.training.methods import Clip
 LEFT_OUT = {("utd_mhad", "8"), ("msraction3d", "10"), ("precog", "12")}
 ROUNDS = 24
 # How far each margin is lowered: some gestures lie much nearer to everyday movement than others.
-_CAUTION = dict.fromkeys(corpus.GESTURES, -0.15) | {
-    "two_hand_wave": -0.3,
-    "throw": -0.05,
-    "kick": 0.05,
-    "side_kick": 0.25,
-    "clap": 0.05,
-    "raise_arms": 0.15,
-    RAISE_HAND: 0,
-}
+_CAUTION = {
+    "wave": -0.25, "two_hand_wave": -0.4, "punch": -0.25, "side_punch": -0.1, "kick": 0,
+    "side_kick": 0.2, "bend": -0.2, "clap": 0, "throw": -0.15, "jog": -0.15, "swipe_left": -0.25,
+    "swipe_right": -0.25, "circle": -0.15, "raise_arms": 0.1, RAISE_HAND: -0.25,
+}  # fmt: skip
+CAUTION = np.array([_CAUTION[name] for name in corpus.GESTURES], np.float32)
 # Windows. Only their staying up tells raised hands from the start of a wave or a throw.
 _PATIENCE = dict.fromkeys(corpus.GESTURES, 2) | {"raise_arms": 3, RAISE_HAND: 5}
 _NOT_WITH_BOTH = ("punch", "side_punch", "throw", "swipe_left", "swipe_right", "circle")
@@ -42,19 +39,18 @@ _SIDE_VIEWS = 0.2  # of the takes, which get the errors of a camera that is off 
 def fit_shipped(public: Sequence[Take]) -> Model:
     """The live detector, from takes under the corpus's labels."""
     rng = np.random.default_rng(0)
-    return cautious(fit_detector(shipped_examples(public, rng), ROUNDS, rng))
+    return tuned(fit_detector(shipped_examples(public, rng), ROUNDS, rng))
 
 
-def cautious(model: Model) -> Model:
-    caution = np.array([_CAUTION.get(name, 0) for name in model.gestures], np.float32)
-    svm = replace(model.svm, bias=model.svm.bias - caution)
+def tuned(model: Model) -> Model:
+    svm = replace(model.svm, bias=model.svm.bias - CAUTION)
     return replace(model, svm=svm, patience=_PATIENCE)
 
 
 def shipped_examples(public: Sequence[Take], rng: np.random.Generator) -> Examples:
     takes = [
         *public,
-        *synthetic.performed(corpus.GESTURES, 150, rng),
+        *synthetic.performed(corpus.GESTURES, 220, rng),
         *synthetic.office_life(30, rng),
     ]
     takes = [_from_the_side(take, rng) if rng.random() < _SIDE_VIEWS else take for take in takes]

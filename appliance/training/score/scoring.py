@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from scipy.stats import chi2
 
 from appliance.core.events import Gesture
+from appliance.core.names import NOT_COMMANDS
 from appliance.recordings.file import Label
-from appliance.training.data.corpus import NOT_COMMANDS
 
 NONE = ""  # in the confusion table: no event for a label, or no label for an event
 
