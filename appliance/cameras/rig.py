@@ -92,6 +92,10 @@ class Rig:
         """The cameras' sink."""
         self._inbox.put(frame.camera, (self._clock(), frame))
 
+    def hurry(self, urgent: bool) -> None:
+        """Whether frames set `wakeup`, as they do at first."""
+        self._inbox.urgent = urgent
+
     def take(self) -> list[Frame]:
         """What has arrived, in time order, less what is stale, repeated or out of order."""
         frames, now = [], self._clock()

@@ -14,6 +14,7 @@ class Inbox(Generic[T]):
     """
 
     def __init__(self, limit: int, wakeup: threading.Event) -> None:
+        self.urgent = True  # whether an item wakes the taker
         self._limit = limit
         self._wakeup = wakeup
         self._lanes: dict[str, deque[T]] = {}
@@ -26,7 +27,8 @@ class Inbox(Generic[T]):
             if len(items) == self._limit:
                 self._overflow[lane] += 1
             items.append(item)
-        self._wakeup.set()
+        if self.urgent:
+            self._wakeup.set()
 
     def take(self) -> dict[str, deque[T]]:
         with self._lock:

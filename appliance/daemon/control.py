@@ -58,6 +58,10 @@ class Control:
     def people(self) -> int | None:
         return self._rules.people
 
+    @property
+    def moving(self) -> bool:
+        return any(state.moving for state in self._states.values())
+
     def occupied_zones(self) -> list[str]:
         return [name for name, zone in self._rules.zones().items() if zone.people]
 

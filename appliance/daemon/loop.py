@@ -40,6 +40,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 TICK = 0.2  # seconds between looks at cameras and timers, at most
+BATCH = 0.1  # seconds for which frames may gather: waking for each costs more than its work
 HEALTH_EVERY = 5.0
 STORE_EVERY = 30.0
 CALIBRATION = "calibration.json"
@@ -73,6 +74,7 @@ class Daemon:
         self._room = Room(0.0)  # the latest
         self._shown: object = None
         self._reload_problem: str | None = None
+        self._urgent = True
         self._looked = self._ruled = 0.0
         self._next_health = self._next_store = -math.inf
 
@@ -104,14 +106,16 @@ class Daemon:
 
     def step(self, timeout: float = TICK) -> None:
         """Wait for work, that long at most, and do it. Frames come first."""
-        self._wakeup.wait(timeout)
+        self._wakeup.wait(timeout if self._urgent else min(timeout, BATCH))
         self._wakeup.clear()
+        self.rig.hurry(True)  # in case this step finds that the next frame cannot wait
+        due = -math.inf if self._urgent else self._clock()
         if frames := self.rig.take():
             step = self.pipeline.push(frames)
             self.history.saw(step.tracks, step.rooms)
             if step.rooms:
                 self._rule(step.rooms)
-            self._delays.add(self._clock() - self.rig.earliest_arrival)
+            self._delays.add(self._clock() - max(self.rig.earliest_arrival, due))
             for near_miss in step.near_misses:
                 self.history.add(near_miss)
         if self._link:
@@ -126,6 +130,8 @@ class Daemon:
             self._announcer.settled(decision, self._link, self.config.mode)
         if self._control.news() and self._link:
             self._link.show(self.status())
+        self._urgent = self._control.moving or self.pipeline.recognizer.expectant(now)
+        self.rig.hurry(self._urgent)
 
     def alive(self) -> bool:
         return self._devices.alive()
