@@ -26,7 +26,7 @@ from appliance.daemon.tuning import tune_the_interpreter
 from appliance.devices.actions import STOP
 from appliance.recordings.file import encode
 from appliance.rules.outcomes import Cause, Decision, Verdict
-from appliance.rules.presence import CLEAR_S
+from appliance.rules.zones import CLEAR_S
 from benchmarks._audit import discrepancies
 from benchmarks._faults import EMPTY_FOR, IN_A_VISIT, IN_THE_WAIT
 from benchmarks._room import FRAME_GAP, VIEWS, Bench, bench, filmed

@@ -19,13 +19,13 @@ _COLUMNS = {
 @config_option
 @click.option(
     "--days",
-    type=click.FloatRange(0, 3650, min_open=True),
-    default=7.0,
+    type=click.IntRange(1, 3650),
+    default=7,
     show_default=True,
     help="How far to look back.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as one JSON object.")
-def command(config_path: Path, days: float, as_json: bool) -> None:
+def command(config_path: Path, days: int, as_json: bool) -> None:
     """Show what fired or would have, and what to change."""
     from appliance.config.file import load
     from appliance.daemon.report import report

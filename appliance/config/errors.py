@@ -48,6 +48,8 @@ def explained(error: ValidationError, root: type[BaseModel]) -> Iterator[Problem
     for details, key, _ in found:
         if details["type"] == "union_tag_not_found" or details["type"] == "union_tag_invalid":
             yield _bad_kind(details, key, _located((*details["loc"], ""), root)[1])
+        elif details["type"] == "missing" and isinstance(details["loc"][-1], int):
+            yield key, "the list is too short; see its form in the docs"
         elif details["type"] == "missing":
             # A misspelt key is one mistake, not two.
             if not any(at[:-1] == key[:-1] and f'"{key[-1]}"?' in text for at, text in unknown):
@@ -90,7 +92,9 @@ def _tag(table: type[BaseModel]) -> tuple[str, str]:
 
 
 def _unknown(word: str, table: type[BaseModel], root: type[BaseModel]) -> str:
-    if word in root.model_fields:
+    if word == "sensitivity":
+        return "it does not belong here; put it in [gestures.NAME], or above the first [table]"
+    if word in root.model_fields and word.removesuffix("s") not in table.model_fields:
         return "it does not belong in this table; move it up, above the first [table]"
     return f"unknown key; {suggestion(word, table.model_fields)}"
 
@@ -112,6 +116,8 @@ def _bad_value(details: ErrorDetails, key: Key) -> str:
         return f"it is not a list of tables; begin each with [[{key[-1]}]]"
     if kind in ("dict_type", "model_type", "model_attributes_type"):
         return f"it is not a table; write {_table_form(key)}"
+    if key[0] == "scenes" and isinstance(given, dict) and given:
+        return 'a scene holds its commands directly; write lamp = "on"'
     if kind.endswith("too_short"):
         return "it is empty; fill it in"
     shown = "the value" if key[-1] == "url" else f"{given!r:.60}"  # a URL may hold a password

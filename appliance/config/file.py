@@ -147,6 +147,7 @@ def _tables(text: str, path: Path) -> dict[str, Any]:
         raise ConfigError(
             f"{path} is not valid TOML: {error}; write each key once, as key = value, with text "
             "in straight quotes (single ones round a \\), decimals with a point, true or false, "
+            '"@target" in quotes, '
             "and plain spaces, not the no-break ones of web pages"
         ) from None
     if path.absolute() == INSTALLED and "STATE_DIRECTORY" not in os.environ:

@@ -108,7 +108,8 @@ def _unpack(archive: zipfile.ZipFile, manifest: _Manifest, config_path: Path) ->
     for (*tables, key), member in manifest.paths:
         table: Any = reduce(getitem, tables, document)
         if home / table[key] != (target := targets[member]):
-            table[key] = str(target.relative_to(home) if target.is_relative_to(home) else target)
+            # The page names its models by their whole paths, and its Undo looks for those.
+            table[key] = str(target if member.startswith("state/") else target.relative_to(home))
     keep = {config_path, Path(archive.filename or "").absolute()}
     if (manifest.host, manifest.state_folder) == (socket.gethostname(), str(state.resolve())):
         keep |= {targets.pop(it) for it in _PRESENT_STATE & members if targets[it].exists()}

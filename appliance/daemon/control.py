@@ -15,10 +15,10 @@ from appliance.devices.bank import DeviceBank
 from appliance.devices.device import Cue, OfflineError
 from appliance.rules.conditions import Circumstances
 from appliance.rules.outcomes import Cause, Decision, Result, Verdict
-from appliance.rules.rehearsal import ImaginedDevices
 from appliance.rules.rules import Rules
 from appliance.rules.schedule import LocalTime
 from appliance.rules.settings import RoomSettings
+from appliance.rules.trial import TrialRules
 
 MAX_FOLLOWED = 1024  # commands
 _CUES = {Result.DONE: Cue.DONE, Result.FAILED: Cue.FAILED}
@@ -39,7 +39,7 @@ class Control:
         self._owed = OwedFile(folder, clock)
         self._rules = Rules(settings, clock())
         self._states: Mapping[str, DeviceState] = {}
-        self._imagined: ImaginedDevices | None = None
+        self._trial = TrialRules(settings, clock()) if self.observing else None
         self._sensed: frozenset[str] = frozenset()
         self._followed: dict[int, tuple[Decision, int]] = {}  # by ticket: which outcome it is
         self._settled: list[Decision] = []
@@ -67,9 +67,9 @@ class Control:
 
     def start(self) -> None:
         self._devices.start()
-        if not self.observing and (owed := self._owed.load()):
+        if owed := self._owed.load():
             self._rules.take_on(owed)
-        self._imagine()
+        self._read_states()
 
     def stop(self) -> None:
         self._store_owed()
@@ -78,11 +78,11 @@ class Control:
 
     def configure(self, settings: RoomSettings) -> Callable[[], None]:
         """Returns the slow part, which opens and closes ports."""
-        if settings.mode != self._settings.mode:  # what a trial has set going must drive nothing
+        if settings.mode != self._settings.mode:
             self._carry_out(self._rules.halt())
-            self._rules = Rules(settings, self._clock())
-        else:
-            self._rules.configure(settings)
+            self._trial = None if self._trial else TrialRules(settings, self._clock())
+        for rules in filter(None, (self._rules, self._trial)):
+            rules.configure(settings)
         old, self._settings = self._settings.zones, settings
         self._sensed = frozenset(
             name
@@ -90,7 +90,8 @@ class Control:
             if settings.zones[name].occupancy_topic == old[name].occupancy_topic
         )
         switch_boards = self._devices.configure(settings)
-        self._imagine()
+        self._read_states()
+        self._news = True
         return switch_boards
 
     def see(self, rooms: Sequence[Room], watched: bool, fresh: bool) -> list[Decision]:
@@ -98,13 +99,17 @@ class Control:
         self._hear_devices()
         decisions, local_time = [], LocalTime.of(datetime.now())
         for room in rooms:
-            states = self._imagined.states if self._imagined else self._states
             told = Circumstances(
-                states, local_time, watched, fresh, self.paused, self.teaching, self._sensed
+                self._states, local_time, watched, fresh, self.paused, self.teaching, self._sensed
             )
+            if self._trial:
+                decisions += (imagined := self._trial.step(room, told))
+                self._settled += imagined
+                # The real rules keep watch, so that what they owe is paid after the trial.
+                room, told = Room(room.t, room.people), replace(told, paused=True, observing=True)
             decisions += self._carry_out(self._rules.step(room, told))
         if rooms:
-            armed = self._rules.armed()
+            armed = (self._trial or self._rules).armed()
             if (shown := (self.people, self._rules.zones(), armed)) != self._shown:
                 self._shown, self._news = shown, True
                 self._devices.listen(bool(armed) and not self.observing)
@@ -136,7 +141,7 @@ class Control:
             "zones": {name: asdict(zone) for name, zone in self._rules.zones().items()},
             "armed": [
                 {"person": person, "gestures": gestures}
-                for person, gestures in self._rules.armed().items()
+                for person, gestures in (self._trial or self._rules).armed().items()
             ],
         }
 
@@ -158,7 +163,8 @@ class Control:
             self._devices.send(Command(name, action))
         except ApplianceError as error:
             raise ApplianceError(f"{name}: {error}") from None
-        self._rules.overrule(name)
+        for rules in filter(None, (self._rules, self._trial)):
+            rules.overrule(name)
         self._read_states()
         return f"{name} {device.abilities.describe(action, self._states[name].level)}"
 
@@ -175,24 +181,12 @@ class Control:
         """What a zone's outside sensor says."""
         self._sensed = self._sensed | {zone} if occupied else self._sensed - {zone}
 
-    def _imagine(self) -> None:
-        self._imagined = ImaginedDevices(self._settings, Verdict.WOULD) if self.observing else None
-        self._states, self._news = {}, True
-        self._read_states()
-
     def _read_states(self) -> None:
-        before, self._states = self._states, self._devices.states()
-        if self._imagined:
-            for name, state in self._states.items():
-                if name not in before or state.level != before[name].level:
-                    self._imagined.set(name, state)
+        self._states = self._devices.states()
 
     def _carry_out(self, decisions: list[Decision]) -> list[Decision]:
         for decision in decisions:
-            if self._imagined:
-                self._imagined.obey(decision, self._rules)
-            else:
-                self._send(decision)
+            self._send(decision)
             self._settle(decision)
         return decisions
 
@@ -229,10 +223,8 @@ class Control:
         if decision.has(Verdict.SENT):
             return
         self._settled.append(decision)
-        meant = decision.cause is Cause.GESTURE and not self.observing
-        if meant and (cue := _CUES.get(decision.result)):
+        if decision.cause is Cause.GESTURE and (cue := _CUES.get(decision.result)):
             self._devices.cue(cue)
 
     def _store_owed(self) -> None:
-        if not self.observing:
-            self._owed.save(self._rules.owed())
+        self._owed.save(self._rules.owed())

@@ -13,6 +13,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+import msgspec
+
 from appliance.core.errors import ApplianceError
 from appliance.core.storage import replacing
 
@@ -87,7 +89,7 @@ class StateFolder:
         """None if there is no such file. One that cannot be used is set aside, not overwritten."""
         path = self.path / name
         try:
-            return parse(json.loads(path.read_bytes()))
+            return parse(msgspec.json.decode(path.read_bytes()))
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (OSError, ValueError, RecursionError, ApplianceError) as error:

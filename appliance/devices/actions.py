@@ -57,6 +57,7 @@ class Abilities:
     no_levels: str | None = None  # the remedy, for a device that takes no level
     moves: bool = False  # it could hurt someone
     looks_like: str = "light"
+    has_state: bool = True
     off_level: Level | None = 0  # where an undo leads, if the level before is not known
 
     @property

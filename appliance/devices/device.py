@@ -10,6 +10,7 @@ from typing import Annotated, Any, NotRequired, TypedDict
 from pydantic import BeforeValidator
 
 from appliance.core.errors import ApplianceError
+from appliance.core.events import Point
 from appliance.core.settings import Settings
 from appliance.devices.actions import Abilities, Action, DeviceState, Level
 from appliance.devices.arduino.board import Board
@@ -76,11 +77,20 @@ class Neighbours:
     has_broker: bool
 
 
+def _point(value: object) -> object:
+    match value:
+        case [int(x) | float(x), int(y) | float(y), int(height) | float(height)] if (
+            max(abs(x), abs(y)) <= 100 and -1 <= height <= 20
+        ):
+            return value
+    raise ValueError(f"{value!r:.60} is no place in a room; write [x, y, height], in metres")
+
+
 class KindSettings(Settings):
     """A [devices.NAME] table."""
 
     type: str
-    at: tuple[float, float, float] | None = None  # x, y and height in the room, for pointing
+    at: Annotated[Point, BeforeValidator(_point)] | None = None  # for pointing
 
     @property
     @abstractmethod

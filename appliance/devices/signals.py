@@ -23,7 +23,7 @@ BEEP_S = 0.1  # a buzzer says once that it is listening
 
 class StatusAbilities(Abilities):
     def __init__(self) -> None:
-        super().__init__((), _NO_COMMANDS, looks_like="status", off_level=None)
+        super().__init__((), _NO_COMMANDS, looks_like="status", has_state=False, off_level=None)
 
     def _read(self, text: str) -> Action:
         raise ApplianceError(_NO_COMMANDS)

@@ -55,6 +55,8 @@ class RuleChecker:
         for name, state in rule.only_if.items():
             if name not in self.devices:
                 yield ("only_if", name), _unknown("device", name, self.devices)
+            elif (device := self.devices[name]) and not device.abilities.has_state:
+                yield ("only_if", name), "it has no state, so this never holds; name another device"
             elif state.strip().casefold() not in STATES:
                 yield ("only_if", name), f'"{state}" is not a state; {suggestion(state, STATES)}'
 
@@ -81,6 +83,13 @@ class RuleChecker:
         if POINT not in (rule.when, rule.armed_by):
             if TARGET in rule.do:
                 yield ("do", TARGET), f'nothing is pointed at; set when or armed_by to "{POINT}"'
+            return
+        if POINT in (self.gestures or ()):  # it was taught before the name had a meaning
+            if TARGET in rule.do:
+                yield (
+                    ("do", TARGET),
+                    f'the model has a gesture "{POINT}" of its own; forget it first',
+                )
             return
         placed = [device for device in self.devices.values() if not device or device.at]
         if not placed:

@@ -21,6 +21,7 @@ class Circumstances:
     paused: bool = False
     teaching: bool = False
     sensed: Set[str] = frozenset()  # the zones that an outside sensor calls occupied
+    observing: bool = False  # with `paused`: a trial is on, so even undos wait
 
 
 def unmet(rule: RuleSettings, now: LocalTime, devices: Mapping[str, DeviceState]) -> Outcome | None:

@@ -5,16 +5,19 @@ import msgspec
 
 from appliance.devices.actions import Action, Level
 
+# By device: the empty_for and command of each vacancy rule that it has had in this absence.
+Given = dict[str, list[tuple[float, str]]]
+
 
 class Absence(msgspec.Struct, frozen=True):
     last_seen: float
-    given: dict[str, float] = {}  # see PresenceRules
+    given: Given = {}
 
 
 class Owed(msgspec.Struct, frozen=True):
     absences: dict[str, Absence] = {}  # by zone
     undos: dict[str, tuple[float, Level]] = {}  # by device: when, and to which level
-    debts: dict[str, tuple[Action, str | None]] = {}  # by device: what, and the empty zone
+    debts: dict[str, tuple[Action, str]] = {}  # by device: what, and the empty zone
 
     def shifted(self, seconds: float) -> "Owed":
         """On a clock that reads this much more."""

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 
 from appliance.core.errors import ApplianceError
 from appliance.devices.actions import STOP, Abilities, Action, Command, DeviceState, Level
+from appliance.rules.conditions import Circumstances
 from appliance.rules.outcomes import Cause, Decision, Outcome, Verdict
 from appliance.rules.settings import RuleSettings
 
 FIRST_RETRY_S, LAST_RETRY_S = 2.0, 300.0
+LATE_S = 300.0  # an undo that is later than this would take people by surprise
 
 
 @dataclass(slots=True)
@@ -25,8 +27,9 @@ class Debt:
 
     action: Action
     emptied: str | None  # the zone, for a vacancy's
+    due: float
     retry_at: float = -math.inf
-    wait: float = FIRST_RETRY_S
+    wait: float = 0.0  # since the last try
 
 
 class Orders:
@@ -50,6 +53,15 @@ class Orders:
             if self.may_owe(name, undo.level)
             or (name in abilities and self.moves(name) and undo.rule in rules)
         }
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        """Devices that are the same under new names."""
+        self.undos = {names.get(device, device): undo for device, undo in self.undos.items()}
+        self.debts = {names.get(device, device): debt for device, debt in self.debts.items()}
+
+    def repeatable(self, device: str, text: str) -> bool:
+        action = self._parsed(device, text)
+        return action is not None and self._abilities[device].repeatable(action)
 
     def moves(self, device: str) -> bool:
         return self._abilities[device].moves
@@ -85,7 +97,7 @@ class Orders:
         if emptied is None:
             outcome = self._send(device, action)
         else:
-            outcome = self._send_unasked(device, action, emptied, now)
+            outcome = self._send_unasked(device, Debt(action, emptied, now), now)
         after = self.devices[device].level
         if (
             rule.undo_after
@@ -96,25 +108,34 @@ class Orders:
             self.undos[device] = Undo(now + rule.undo_after, before, rule)
         return outcome
 
-    def due(self, now: float, clear: bool, paused: bool) -> Iterator[Decision]:
+    def due(
+        self, now: float, told: Circumstances, clear: bool, occupied: bool
+    ) -> Iterator[Decision]:
         """`clear` is whether something may move unasked."""
         self._unattended = {name for name in self._unattended if self.devices[name].moving}
         if not clear:
             yield from self.halt(now)
+        for device, undo in list(self.undos.items()):
+            if not self.moves(device):
+                if now >= undo.due:
+                    self.debts[device] = Debt(self.undos.pop(device).level, None, undo.due)
+            elif told.paused:
+                del self.undos[device]
+            elif now >= undo.due and clear:
+                del self.undos[device]
+                outcome = self._send_unasked(device, Debt(undo.level, None, now), now)
+                yield Decision(now, Cause.UNDO, [outcome])
         for device, debt in list(self.debts.items()):
-            silenced = paused and debt.emptied is not None
-            if now >= debt.retry_at and not silenced and not self.devices[device].offline:
-                debt.wait = min(debt.wait * 2, LAST_RETRY_S)
-                cause = Cause.UNDO if debt.emptied is None else Cause.VACANCY
+            undone, state = debt.emptied is None, self.devices[device]
+            late = undone and now - debt.due > LATE_S
+            held = told.observing or (late and occupied) or (told.paused and not undone)
+            if late and debt.action and not state.level:
+                del self.debts[device]  # it would switch on, long after anyone wanted that
+            elif not held and now >= debt.retry_at and not (state.offline and debt.wait):
                 undos = dict(self.undos)  # a retry is no new command
                 outcome, self.undos = self._pay(device, debt, now), undos
+                cause = Cause.UNDO if undone else Cause.VACANCY
                 yield Decision(now, cause, [outcome], zone=debt.emptied or None)
-        for device, undo in list(self.undos.items()):
-            if paused and self.moves(device):
-                del self.undos[device]
-            elif now >= undo.due and (clear or not self.moves(device)):
-                del self.undos[device]
-                yield Decision(now, Cause.UNDO, [self._send_unasked(device, undo.level, None, now)])
 
     def halt(self, now: float) -> list[Decision]:
         """Stop whatever moves unasked."""
@@ -127,12 +148,10 @@ class Orders:
         except ApplianceError:
             return None
 
-    def _send_unasked(
-        self, device: str, action: Action, emptied: str | None, now: float
-    ) -> Outcome:
+    def _send_unasked(self, device: str, debt: Debt, now: float) -> Outcome:
         if not self.moves(device):
-            return self._pay(device, Debt(action, emptied), now)
-        outcome = self._send(device, action)
+            return self._pay(device, debt, now)
+        outcome = self._send(device, debt.action)
         if outcome.command:
             self._unattended.add(device)
         return outcome
@@ -141,7 +160,8 @@ class Orders:
         # Sent even to a board that is away, so that it does not switch the light back on.
         outcome = self._send(device, debt.action, anyway=True)
         if self._abilities[device].repeatable(debt.action):
-            self.debts[device] = replace(debt, retry_at=now + debt.wait)
+            wait = min(debt.wait * 2 or FIRST_RETRY_S, LAST_RETRY_S)
+            self.debts[device] = replace(debt, retry_at=now + wait, wait=wait)
         return outcome
 
     def _send(self, device: str, action: Action, anyway: bool = False) -> Outcome:

@@ -4,32 +4,37 @@ from collections.abc import Iterator, Sequence
 
 from appliance.core.names import PRESENCE
 from appliance.rules.conditions import Circumstances, unmet
+from appliance.rules.memory import Given
 from appliance.rules.orders import Orders
 from appliance.rules.outcomes import Cause, Decision
 from appliance.rules.rule import Rule
-from appliance.rules.zones import Occupancy, Zones
-
-CLEAR_S = 5.0  # a tracker loses people for moments; a room is empty only after this long
+from appliance.rules.zones import CLEAR_S, Occupancy, Zones
 
 
 class PresenceRules:
     """A vacancy is a state, not a moment: what it calls for is done as soon as it can be."""
 
     def __init__(self, zones: Zones, orders: Orders) -> None:
-        self.rules: Sequence[Rule] = ()
-        # By zone and command, not by rule, so that it outlasts an edit: how long into the present
-        # absence each was last given.
-        self.given: dict[str, dict[str, float]] = {}
+        self._rules: Sequence[Rule] = ()
+        # By zone and device, not by rule, so that it outlasts an edit.
+        self.given: dict[str, Given] = {}
         self._zones, self._orders = zones, orders
+
+    def configure(self, rules: Sequence[Rule]) -> None:
+        """Of two stages that are due at once, such as dim and off, the later is the one to give."""
+        self._rules = sorted(
+            rules,
+            key=lambda rule: 0 if rule.settings.when == PRESENCE else -rule.settings.empty_for,
+        )
 
     def step(self, now: float, told: Circumstances, clear: bool) -> Iterator[Decision]:
         for name, occupancy in self._zones.occupancy.items():
-            if occupancy.occupied:
+            if occupancy.last_seen == now:
                 self.given.pop(name, None)
                 debts = self._orders.debts
                 for device in [device for device in debts if debts[device].emptied == name]:
                     del debts[device]
-        for rule in self.rules:
+        for rule in self._rules:
             occupancy, zone = self._zones.occupancy[rule.zone], rule.settings.zone
             if rule.settings.when == PRESENCE:
                 absence = occupancy.returned_after
@@ -54,20 +59,28 @@ class PresenceRules:
     ) -> dict[str, str]:
         """Those of a vacancy rule's commands that are due, which then count as given."""
         wait = rule.settings.empty_for
-        if occupancy.occupied is None or occupancy.last_seen is None or occupancy.absence < wait:
+        if occupancy.occupied is None or (left := occupancy.last_seen) is None or now - left < wait:
             return {}
         move_due = rule.move_due and now - occupancy.empty_since >= wait
         if move_due and told.paused:
             rule.move_due = False
         if occupancy.seen_empty_s < min(wait, CLEAR_S) or not self._may_fire(rule, told):
             return {}
-        if rule.cooling(now) and not rule.fired_after(occupancy.last_seen):
+        if rule.cooling(now) and not rule.fired_after(left):
             return {}
         given, due = self.given.setdefault(rule.zone, {}), {}
         for device, text in rule.commands.items():
             if self._orders.moves(device):
                 if move_due and clear:
                     due[device], rule.move_due = text, False
-            elif given.get(command := f"{device} {text}", -1) < wait:
-                due[device], given[command] = text, occupancy.absence
+            elif self._is_next(given.setdefault(device, []), wait, device, text):
+                due[device] = text
+                given[device].append((wait, text))
         return due
+
+    def _is_next(
+        self, stages: list[tuple[float, str]], wait: float, device: str, text: str
+    ) -> bool:
+        if (wait, text) in stages or any(wait < later for later, _ in stages):
+            return False
+        return all(text != said for _, said in stages) or self._orders.repeatable(device, text)

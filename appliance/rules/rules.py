@@ -1,5 +1,6 @@
 """The room in, decisions out."""
 
+import copy
 import math
 from dataclasses import dataclass
 
@@ -11,10 +12,10 @@ from appliance.rules.gestures import GestureRules
 from appliance.rules.memory import Absence, Owed
 from appliance.rules.orders import Debt, Orders, Undo
 from appliance.rules.outcomes import Decision
-from appliance.rules.presence import CLEAR_S, PresenceRules
+from appliance.rules.presence import PresenceRules
 from appliance.rules.rule import Rule
 from appliance.rules.settings import RoomSettings
-from appliance.rules.zones import WHOLE_ROOM, Occupancy, Zones
+from appliance.rules.zones import CLEAR_S, WHOLE_ROOM, Occupancy, Zones
 
 LONGEST_STEP_S = 1.0  # whatever happened in a longer one was not seen
 _STORED_TO_S = 30.0  # while someone is in view, what is owed changes this often
@@ -36,6 +37,7 @@ class Rules:
         self._gestures = GestureRules(self._zones, self._orders)
         self._presence = PresenceRules(self._zones, self._orders)
         self._rules: list[Rule] = []
+        self._wiring: dict[str, str] = {}
         self._told: Circumstances | None = None
         self.configure(settings)
 
@@ -49,12 +51,15 @@ class Rules:
         on_gesture = {rule: rule.settings.when not in (PRESENCE, VACANCY) for rule in self._rules}
         devices = settings.devices.items()
         self._zones.configure(settings.zones)
+        was = self._wiring
+        self._wiring = {it.model_dump_json(exclude={"at"}): name for name, it in devices}
+        self._orders.rename({was[it]: self._wiring[it] for it in was.keys() & self._wiring})
         self._orders.configure({name: it.abilities for name, it in devices}, [*settings.rules])
         self._gestures.configure(
             [rule for rule in on_gesture if on_gesture[rule]],
             {name: device.at for name, device in devices if device.at},
         )
-        self._presence.rules = [rule for rule in on_gesture if not on_gesture[rule]]
+        self._presence.configure([rule for rule in on_gesture if not on_gesture[rule]])
         self._told = None
 
     def step(self, room: Room, told: Circumstances) -> list[Decision]:
@@ -73,7 +78,7 @@ class Rules:
         return [
             *self._presence.step(now, told, clear),
             *self._gestures.step(room, told),
-            *self._orders.due(now, clear, told.paused),
+            *self._orders.due(now, told, clear, bool(self._zones.occupancy[WHOLE_ROOM].occupied)),
         ]
 
     def overrule(self, device: str) -> None:
@@ -85,7 +90,9 @@ class Rules:
         self._orders.confirm(command)
 
     def halt(self) -> list[Decision]:
-        """These rules are about to stop guarding what they have set moving."""
+        """Stop what moves unasked, and cancel the moves that a vacancy has waiting."""
+        for rule in self._rules:
+            rule.move_due = False
         return self._orders.halt(self._now)
 
     @property
@@ -104,35 +111,36 @@ class Rules:
     def owed(self) -> Owed:
         orders, given = self._orders, self._presence.given
         absences = {
-            zone: Absence(self._rounded(it.last_seen), dict(given.get(zone, {})))
+            zone: Absence(self._rounded(it.last_seen), copy.deepcopy(given.get(zone, {})))
             for zone, it in self._zones.occupancy.items()
             if it.last_seen is not None
         }
-        return Owed(
-            absences,
-            {
-                name: (it.due, it.level)
-                for name, it in orders.undos.items()
-                if not orders.moves(name)
-            },
-            {name: (debt.action, debt.emptied) for name, debt in orders.debts.items()},
-        )
+        undos = {
+            name: (it.due, it.level) for name, it in orders.undos.items() if not orders.moves(name)
+        }
+        debts = {}
+        for name, debt in orders.debts.items():
+            if debt.emptied is not None:
+                debts[name] = debt.action, debt.emptied
+            elif not isinstance(debt.action, str):
+                undos[name] = debt.due, debt.action
+        return Owed(absences, undos, debts)
 
     def take_on(self, owed: Owed) -> None:
         """What an earlier run owed, on this run's clock."""
         orders = self._orders
         for zone, occupancy in self._zones.occupancy.items():
             if absence := owed.absences.get(zone) or owed.absences.get(WHOLE_ROOM):
-                occupancy.last_seen = min(absence.last_seen, self._now)
+                occupancy.last_seen = occupancy.surely_seen = min(absence.last_seen, self._now)
                 occupancy.absence = self._now - occupancy.last_seen
-                self._presence.given[zone] = dict(absence.given)
+                self._presence.given[zone] = copy.deepcopy(absence.given)
         for name, (due, level) in owed.undos.items():
             if orders.may_owe(name, level):
                 orders.undos[name] = Undo(due, level)
         for name, (action, emptied) in owed.debts.items():
             if orders.may_owe(name, action):
                 # Not before the cameras have had a look.
-                orders.debts[name] = Debt(action, emptied, self._now + CLEAR_S)
+                orders.debts[name] = Debt(action, emptied, self._now, self._now + CLEAR_S)
 
     def _rounded(self, last_seen: float) -> float:
         recent = self._now - last_seen < CLEAR_S

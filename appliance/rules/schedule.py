@@ -9,6 +9,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BeforeValidator
 
 _DAY = 24 * 60
+_ONE_PM = 13 * 60
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _RANGE = re.compile(r"\s*(?:[-\N{EN DASH}]|\bto\b)\s*")
 _TIME = re.compile(r"([0-9]{1,2})(?:[:.]([0-5][0-9]))?")
@@ -43,6 +44,11 @@ def _spans(text: str) -> list[tuple[int, int]]:
         if len(ends) != 2 or len(set(minutes)) != 2 or max(minutes) > _DAY:
             raise ValueError(
                 f'{part!r:.60} is not a span of the day; write "08:00-18:30", on the 24-hour clock'
+            )
+        if minutes[1] < minutes[0] < _ONE_PM and not _RANGE.split(part)[-1].startswith("0"):
+            raise ValueError(
+                f'{part!r:.60} would run through the night; write "09:00-17:00", on the 24-hour '
+                'clock, or "09:00-05:00" if you mean the night'
             )
         spans.append((minutes[0] % _DAY, (minutes[1] - minutes[0]) % _DAY or _DAY))
     return spans

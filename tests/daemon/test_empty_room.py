@@ -68,3 +68,20 @@ def test_what_a_trial_left_waiting_drives_nothing_once_it_is_over(room, virtual,
         daemon.act("punch")
         daemon.until_state("lamp", "on")
     assert DRAWER not in dict(pins(virtual))
+
+
+@pytest.mark.parametrize("timer", ["vacancy", "undo"])
+def test_what_a_light_is_owed_waits_for_the_end_of_a_trial(room, virtual, tmp_path, timer):
+    undone = room.replace('when = "punch"', 'when = "punch"\nundo_after = 20')
+    tables = room + LAMP_OFF if timer == "vacancy" else undone
+    with Stepped(tmp_path, 'mode = "control"\n' + tables) as daemon:
+        daemon.act("punch")
+        daemon.until_state("lamp", "on")
+        daemon.edit('"control"', '"observe"')
+        daemon.empty(40)
+        daemon.command("drawer", "open")  # the board takes its commands in order
+        daemon.until_state("drawer", "open")
+        assert virtual.levels[LAMP] == 255
+        daemon.edit('"observe"', '"control"')
+        daemon.empty(1)
+        daemon.until_state("lamp", "off")

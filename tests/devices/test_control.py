@@ -6,7 +6,7 @@ from appliance.core.errors import ApplianceError
 from appliance.core.events import Gesture
 from appliance.devices.arduino.ports import PortFinder, open_port
 from appliance.devices.memory import ClockReading
-from appliance.rules.presence import CLEAR_S
+from appliance.rules.zones import CLEAR_S
 from tests.support.control import DEVICES, DRAWER, LAMP, RELAY, Running, settings
 from tests.support.waiting import wait_for
 

@@ -4,7 +4,7 @@ from pydantic import ValidationError
 from appliance.rules.checks import RuleChecker
 from appliance.rules.schedule import LocalTime
 from appliance.rules.settings import RuleSettings
-from tests.support.office import Office
+from tests.support.office import BOARD, Office
 
 TOGGLE = {"when": "punch", "do": {"lamp": "toggle"}}
 MONDAY, FRIDAY, SATURDAY, SUNDAY = 0, 4, 5, 6
@@ -16,6 +16,7 @@ MONDAY, FRIDAY, SATURDAY, SUNDAY = 0, 4, 5, 6
         ({"hours": "08:00-18:30"}, MONDAY, 8, True),
         ({"hours": "8 \N{EN DASH} 18.30"}, MONDAY, 18.5, False),
         ({"hours": ["8-12", "13 to 17"]}, MONDAY, 12.5, False),
+        ({"hours": "9-05:00"}, MONDAY, 4, True),
         ({"hours": "18-24"}, MONDAY, 23.9, True),
         ({"days": "Mon-Fri"}, SATURDAY, 12, False),
         ({"days": ["saturday", "SUN"]}, SUNDAY, 0, True),
@@ -31,7 +32,7 @@ def test_hours_and_days(keys, day, hour, fires):
 
 @pytest.mark.parametrize(
     "keys",
-    [{"hours": it} for it in ("9", "9-9", "9am-5pm", "8-25", "", [])]
+    [{"hours": it} for it in ("9", "9-9", "9-5", "9:00 - 5:30", "9am-5pm", "8-25", "", [])]
     + [{"days": it} for it in ("t", "", "mon-", [1])],
 )
 def test_hours_and_days_that_cannot_be_read(keys):
@@ -78,3 +79,36 @@ def test_mistakes_across_tables(rule, key, cause):
     ((where, text),) = checker.problems([RuleSettings(**rule)])
     assert where == ("rules", 0, *key)
     assert cause in text
+
+
+def test_a_gesture_that_was_once_taught_as_point_needs_no_places():
+    checker = RuleChecker(
+        Office(devices={"lamp": BOARD | {"pin": 5}}).settings.devices, {}, {}, ["point"], False
+    )
+    assert not list(checker.problems([RuleSettings(**TOGGLE | {"when": "point"})]))
+
+
+@pytest.mark.parametrize("at", [[1, 2], [100, 250, 120], [1, 2, -3], "1, 2, 3"])
+def test_places_that_are_none(at):
+    with pytest.raises(ValidationError, match="in metres"):
+        Office(devices={"lamp": BOARD | {"pin": 5, "at": at}})
+
+
+def test_no_condition_rests_on_what_has_no_state():
+    devices = {"lamp": BOARD | {"pin": 5}, "led": BOARD | {"pin": 7, "type": "status"}}
+    checker = RuleChecker(Office(devices=devices).settings.devices, {}, {}, None, False)
+    ((_, text),) = checker.problems([RuleSettings(**TOGGLE | {"only_if": {"led": "on"}})])
+    assert "no state" in text
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"preset": "tasmota", "channel": 0},
+        {"preset": "shelly", "channel": "l1"},
+        {"preset": "shelly", "base_topic": "x"},
+    ],
+)
+def test_a_preset_refuses_keys_that_would_reach_another_device(keys):
+    with pytest.raises(ValidationError, match="; give"):
+        Office(devices={"fan": {"type": "switch", "id": "a"} | keys})

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.rules.presence import CLEAR_S
-from tests.support.office import Office
+from appliance.rules.zones import CLEAR_S
+from tests.support.office import DEVICES, Office
 
 ON = {"when": "presence", "do": {"lamp": "on"}}
 OFF = {"when": "vacancy", "do": {"lamp": "off"}, "empty_for": 60}
@@ -110,3 +110,45 @@ def test_a_vacancy_s_move_comes_with_its_lights_or_else_waits_for_no_cooldown():
     assert room.wait(61, people=0).told["drawer"] == [100]
     room = Office(both).wait(1).wait(10, people=0).wait(1, people=None)
     assert room.wait(61, people=0).told["drawer"] == [100]
+
+
+DIM = {"when": "vacancy", "do": {"lamp": 20}, "empty_for": 30}
+
+
+def test_of_two_stages_an_earlier_never_follows_a_later():
+    room = Office(DIM, OFF).wait(1).wait(100, people=0)
+    room.configure(DIM | {"empty_for": 45}, OFF).wait(100, people=0)
+    assert room.told["lamp"] == [20, 0]
+    room = Office(OFF, DIM).wait(1).wait(100, people=0, paused=True)
+    assert room.wait(100, people=0).told["lamp"] == [0]
+
+
+def test_an_edit_repeats_no_toggle():
+    toggle = OFF | {"do": {"fan": "toggle"}}
+    room = Office(toggle).wait(1).wait(70, people=0).configure(toggle | {"empty_for": 90})
+    assert room.wait(100, people=0).told["fan"] == [100]
+
+
+def test_a_renamed_lamp_keeps_its_undo():
+    room = Office(BRIEFLY)
+    room.does("punch")
+    room.states, room.told = room.states | {"mine": room.states["lamp"]}, {"mine": []}
+    room.configure(devices={"mine": DEVICES["lamp"]})
+    assert room.wait(61).told == {"mine": [0]}
+
+
+def test_a_late_undo_switches_nothing_on_and_nothing_off_over_people():
+    room = Office(BRIEFLY | {"do": {"lamp": "off"}}).command("lamp", 100)
+    room.does("punch")
+    assert room.restart(after=86400).wait(60, people=0).told["lamp"] == [100, 0]
+    room = Office(BRIEFLY)
+    room.does("punch")
+    room.deaf = {"lamp"}
+    room.wait(600, people=0).deaf = set()
+    assert room.wait(600).told["lamp"] == [100]
+    assert room.wait(1, people=0).told["lamp"] == [100, 0]
+
+
+def test_one_empty_frame_after_a_long_blindness_is_no_vacancy():
+    room = Office(OFF).wait(1).wait(10, people=0).wait(700, people=None)
+    assert room.wait(0.5, people=0).wait(1).told["lamp"] == []

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.rules.presence import CLEAR_S
+from appliance.rules.zones import CLEAR_S
 from tests.support.office import Office
 
 OPEN = {"when": "swipe_right", "do": {"drawer": "open"}}

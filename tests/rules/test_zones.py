@@ -51,7 +51,8 @@ def test_presence_and_vacancy_go_by_the_zone_and_wait_while_a_place_is_unknown()
     room = Office(on, off, zones=ZONES)
     assert room.wait(5, at(1)).told["lamp"] == []
     assert room.wait(1, at(-1)).wait(100, at(None)).told["lamp"] == [100]
-    assert room.wait(6, at(1)).told["lamp"] == [100, 0]
+    assert room.wait(29, at(1)).told["lamp"] == [100]
+    assert room.wait(2, at(1)).told["lamp"] == [100, 0]
 
 
 def test_a_renamed_zone_still_owes_its_lamp():
@@ -103,3 +104,17 @@ def test_an_l_shape_holds_what_its_two_rectangles_hold(x, y):
     shape = checked_polygon([[0, 0], [2, 0], [2, 1], [1, 1], [1, 2], [0, 2], [0, 0]])
     if abs(depth := depth_in(shape, (x, y))) > 1e-9:
         assert (depth > 0) == (min(x, y) > 0 and max(x, y) < 2 and min(x, y) < 1)
+
+
+def test_someone_who_lingers_unplaced_may_have_left_the_lamp_on():
+    room = Office({"when": "vacancy", "zone": "west", "do": {"lamp": "off"}}, zones=ZONES)
+    room.wait(1, at(-1)).wait(40, people=0).wait(100, at(None)).command("lamp", 100)
+    assert room.wait(29, people=0).told["lamp"] == [0, 100]
+    assert room.wait(2, people=0).told["lamp"] == [0, 100, 0]
+
+
+def test_renaming_a_zone_is_no_arrival():
+    on = {"when": "presence", "zone": "west", "do": {"lamp": "on"}}
+    room = Office(on, zones=ZONES).wait(1, at(-1))
+    room.configure(on | {"zone": "mine"}, zones={"mine": ZONES["west"]})
+    assert room.wait(5, at(-1)).told["lamp"] == [100]

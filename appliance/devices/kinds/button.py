@@ -44,7 +44,9 @@ class ButtonSettings(CommandedSettings):
     @property
     def abilities(self) -> Abilities:
         words = tuple(self.payloads)
-        return ButtonAbilities(words, "it has no levels", looks_like="button", off_level=None)
+        return ButtonAbilities(
+            words, "it has no levels", looks_like="button", has_state=False, off_level=None
+        )
 
     def _entities(self, topic: Callable[[str], str]) -> dict[str, Entity]:
         button = {"platform": "button", "command_topic": topic("set")}

@@ -50,6 +50,15 @@ class RemoteSettings(KindSettings):
             raise ValueError(f"the preset needs the name that it has in {name}; add id = ...")
         if (keys := PRESETS[name](_topic(str(table["id"])), table).get(str(kind))) is None:
             raise ValueError(f"{name} has no preset for a {kind}; remove it, and give topic")
+        if "base_topic" in table and name != "zigbee2mqtt":
+            raise ValueError("base_topic is only for zigbee2mqtt; give the topics themselves")
+        # Tasmota's relay 0 is all of them.
+        first = {"tasmota": 1, "shelly": 0}.get(name)
+        channel = str(table.get("channel", first))
+        if first is not None and not (channel.isdecimal() and int(channel) >= first):
+            raise ValueError(f"{channel!r:.60} is no channel of {name}; give {first} or more")
+        if kind == "number" and isinstance(table.get("state_key"), list):
+            raise ValueError("the preset sets the field that it reads; give one state_key")
         return keys | table | {"preset": name}
 
     @property
