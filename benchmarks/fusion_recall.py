@@ -1,6 +1,5 @@
 """Real gestures by people left out of training, seen by three simulated cameras."""
 
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -24,17 +23,14 @@ from benchmarks._two_kinects import FRONT, SIDE, load_scenes
 
 SOURCES = ("msraction3d", "utd_mhad", "utkinect", "precog", "msrc12")
 REPETITIONS = 3  # of MSRC-12's ten, which would otherwise outweigh the rest
-KUO = replace(NO_WEIGHTS, share=True)
 
 
 class Trial:
     """Each recording starts afresh, with the cameras' positions unknown."""
 
-    def __init__(
-        self, model: Model, takes: Sequence[Take], occluded: float, errors: float = 1
-    ) -> None:
+    def __init__(self, model: Model, takes: Sequence[Take], occluded: float) -> None:
         rng = np.random.default_rng(0)
-        viewpoints = [replace(view, errors=errors) for view in three_cameras(occluded)]
+        viewpoints = three_cameras(occluded)
         self._model, self._takes = model, takes
         self._frames = [simulate([take.track], viewpoints, rng) for take in takes]
 
@@ -61,7 +57,7 @@ def main() -> None:
     occluded = Trial(model, takes, occluded=1 / 3)
     print_table(
         "Each view occluded a third of the time: recall, % (wrong events)",
-        ["cameras", "no weights", "one weight a view (Kuo)", "ours"],
+        ["cameras", "no weights", "ours"],
         _subsets(occluded, cameras),
     )
     print_table(
@@ -69,11 +65,9 @@ def main() -> None:
         ["without", "recall, % (wrong events)"],
         (
             [name, _cell(occluded.score(cameras, Weights(**{name: False})))]
-            for name in ("share", "joint", "facing", "lead")
+            for name in ("joint", "continuity", "movement")
         ),
     )
-    flawless = Trial(model, takes, occluded=1 / 3, errors=0).score(cameras)
-    print(f"\nAll three, occluded, with trackers that add no error: {_cell(flawless)}")
     subjects = {take.subject for take in left_out if take.source == "two_kinects"}
     print_table(
         "False triggers on the real two-camera recordings",
@@ -113,9 +107,8 @@ def _cell(score: Score) -> str:
 
 def _subsets(trial: Trial, cameras: Sequence[str]) -> Iterator[Sequence[str]]:
     for camera in cameras:
-        yield camera, *[_cell(trial.score([camera]))] * 3
-    for subset in [*itertools.combinations(cameras, 2), cameras]:
-        yield " + ".join(subset), *(_cell(trial.score(subset, w)) for w in (NO_WEIGHTS, KUO, None))
+        yield camera, *[_cell(trial.score([camera]))] * 2
+    yield "all three", *(_cell(trial.score(cameras, weights)) for weights in (NO_WEIGHTS, None))
 
 
 def _false_triggers(model: Model, subjects: set[str | None]) -> Iterator[Sequence[object]]:

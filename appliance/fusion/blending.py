@@ -1,14 +1,15 @@
 """One person's views, made into one skeleton."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
 
 from appliance.core.geometry import body_frame
-from appliance.core.skeleton import JOINT_COUNT, Floats, Joint, States
-from appliance.fusion.basis import BACK_TO_FRONT, MIRRORED, READING_JOINTS, Trust, trust_in
+from appliance.core.skeleton import Floats, States
 from appliance.fusion.sightings import EVEN, Sighting
+from appliance.fusion.trust import BACK_TO_FRONT, MIRRORED, READING_JOINTS, Trust, trust_in
 from appliance.fusion.turns import Turns
 
 Sample = tuple[float, Floats, States]
@@ -18,25 +19,21 @@ _STALE = 0.35  # s after which a view is left out
 _OLD = 0.09  # s after which it counts for little
 _OLD_WEIGHT, _BEHIND_WEIGHT = 0.002, 0.02  # still more than a guess
 _SWAPPED_WEIGHT = 0.3  # a tracker that has the sides wrong has more wrong than that
-_FROZEN = 0.05  # m: a view that moves less may be of a coat or a bystander, not of this person
-_FROZEN_WEIGHT = 0.05
-_LEAD_WEIGHT = 2  # also how many times better a view must be to take the lead
+_LEAD_LOYALTY = 2  # times better that a view must be to take the lead
 _TORN = 0.2  # m
-_ENDS = np.array([Joint.HAND_LEFT, Joint.HAND_RIGHT, Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT])
-_EYE = np.eye(JOINT_COUNT, dtype=np.float32)
+_STEP = 0.08  # m from a joint's last place, at which a view of it has half the weight
 
 
 @dataclass(frozen=True, slots=True)
 class Weights:
     """What a view's say in a joint depends on. Benchmarks turn these off to measure them."""
 
-    share: bool = True  # the view's share of tracked joints, as in Kuo's paper
     joint: bool = True  # the state of that joint, and of those that give the basis
-    facing: bool = True  # how clear a look the camera has at it
-    lead: bool = True  # whether the view leads, and moves when the others do
+    continuity: bool = True  # whether the joint is near where it just was
+    movement: bool = True  # whether the view moves when the others do
 
 
-NO_WEIGHTS = Weights(share=False, joint=False, facing=False, lead=False)
+NO_WEIGHTS = Weights(joint=False, continuity=False, movement=False)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -45,11 +42,10 @@ class _Recipe:
 
     suits: object  # the views, and whatever about them would change it
     turns: Floats  # (views, 3, 3)
-    origin: Floats  # (20,): takes the lead's joints to the point between the shoulders
-    # Takes all the views' turned joints to the blend's, then to each view's limbs' ends from those.
-    mixture: Floats
+    origins: Floats  # (views, 1, 20): takes the joints to the point between the shoulders
+    weights: Floats  # (views, 20)
     state: States
-    lead: str
+    lead: int
 
 
 @dataclass(slots=True, eq=False)
@@ -61,17 +57,20 @@ class Blender:
     """
 
     weights: Weights
-    torn: bool = False  # the views of the latest sample put a limb far apart
+    torn: bool = False  # some view put a joint of the latest sample far from its last place
     _turns: Turns = field(default_factory=Turns)
     _recipe: _Recipe | None = None
+    _outdated: bool = False
+    _rotations: Mapping[str, Floats] = field(default_factory=dict)
     _lead: str | None = None
     _pacer: Sighting | None = None
     _shift: Floats = field(default_factory=lambda: np.zeros(3, np.float32))
+    _pose: Floats | None = None  # the latest blend, about its origin
     _latest: Sample | None = None
 
-    def reconsider(self) -> None:
-        """More is known of the views."""
-        self._recipe = None
+    def reconsider(self, rotations: Mapping[str, Floats]) -> None:
+        """More is known of the views. Takes the rotations of those cameras that are placed."""
+        self._outdated, self._rotations = True, rotations
 
     def sample(self, pacer: Sighting, sightings: list[Sighting]) -> Sample:
         """The person at the time of the pacer's latest frame.
@@ -92,15 +91,29 @@ class Blender:
         # A camera stops setting the pace only when its frame is overdue.
         old = [pacer.t - it.t > _OLD or (it is self._pacer and it is not pacer) for it in views]
         suits = old, [(it, it.body.state.tobytes(), it.reading) for it in views]
-        if not (recipe := self._recipe) or recipe.suits != suits:
+        recipe = before = self._recipe
+        if not recipe or self._outdated or recipe.suits != suits:
             recipe = self._recipe = self._work_out(views, old, joints, suits)
-        mixed = recipe.mixture @ (joints @ recipe.turns).reshape(-1, 3)
-        pose = mixed[:JOINT_COUNT]
-        self.torn = max(map(abs, mixed[JOINT_COUNT:].ravel().tolist())) > _TORN
-        if recipe.lead != self._lead and self._latest:
-            self._shift = recipe.origin @ (self._latest[1] - pose)
-        self._lead = recipe.lead
-        return pacer.t, pose + self._shift, recipe.state
+        poses = joints @ recipe.turns
+        origins = recipe.origins @ poses
+        poses -= origins
+        steps = poses - (poses[recipe.lead] if self._pose is None else self._pose)
+        strides = np.vecdot(steps, steps)
+        self.torn = max(strides.ravel().tolist()) > _TORN**2
+        weights = (
+            recipe.weights / (strides + _STEP**2) if self.weights.continuity else recipe.weights
+        )
+        shares = weights / np.add.reduce(weights)
+        for view, theirs in zip(views, shares, strict=True):
+            view.shares = _sided(view, theirs)
+        self._pose = np.add.reduce(poses * shares[..., None])
+        if (lead := views[recipe.lead].camera) != self._lead and self._latest:
+            self._shift = recipe.origins[recipe.lead] @ self._latest[1] - origins[recipe.lead]
+        elif before and before is not recipe:  # a slightly different turn would move them far
+            change = before.turns[before.lead] - recipe.turns[recipe.lead]
+            self._shift = self._shift + recipe.origins[recipe.lead] @ joints[recipe.lead] @ change
+        self._lead, self._outdated = lead, False
+        return pacer.t, self._pose + (origins[recipe.lead] + self._shift), recipe.state
 
     def _work_out(
         self, views: list[Sighting], old: list[bool], joints: Floats, suits: object
@@ -112,55 +125,37 @@ class Blender:
         mirrored = [view.reading in (MIRRORED, BACK_TO_FRONT) for view in views]
         if any(mirrored):
             bases[mirrored, 2] *= -1
+        elif all(view.camera in self._rotations for view in views):
+            # One body's basis can be far out in a view, and the cameras' own rotations cannot.
+            rotations = np.array([self._rotations[view.camera] for view in views])
+            best = max(range(len(views)), key=lambda row: trusts[row].trunk)
+            bases = bases[best] @ rotations[best].T @ rotations
         if not self._turns and self._lead and self._latest:
             _, latest, state = self._latest
-            self._turns.start(
-                self._lead, body_frame(latest[None], trust_in(state.tobytes()).frame)[1][0]
-            )
+            _, (basis,) = body_frame(latest[None], trust_in(state.tobytes()).frame)
+            self._turns.start(self._lead, basis)
         cameras = [view.camera for view in views]
         turns = self._turns.update(cameras, bases, mirrored, [trust.trunk for trust in trusts])
 
         weights, lead = self._weigh(views, old, trusts)
-        weights /= np.add.reduce(weights)
-        for view, shares in zip(views, weights, strict=True):
-            view.shares = _sided(view, shares)
-        centred = _EYE - trunks[:, :1]
-        blend = np.concatenate(centred * weights[..., None], 1)
-        mixture = np.concatenate([blend, *(blend[_ENDS] for _ in views)])
-        for row, view_rows in enumerate(centred[:, _ENDS]):
-            first, columns = JOINT_COUNT + row * len(_ENDS), _columns(row)
-            mixture[first : first + len(_ENDS), columns] -= view_rows
-        mixture[:JOINT_COUNT, _columns(lead)] += trunks[lead, 0]
-        state = np.maximum.reduce(states)
-        return _Recipe(suits, turns, trunks[lead, 0], mixture, state, views[lead].camera)
+        return _Recipe(suits, turns, trunks[:, :1], weights, np.maximum.reduce(states), lead)
 
     def _weigh(
         self, views: list[Sighting], old: list[bool], trusts: list[Trust]
     ) -> tuple[Floats, int]:
         """(views, 20) weights, and which view is to lead."""
         use = self.weights
-        some_move = use.lead and any(view.stirring and not view.behind for view in views)
-        rows, claims = [], []
+        says, claims = [], []
         for view, is_old, trust in zip(views, old, trusts, strict=True):
-            weight = (trust.share + 0.01 if use.share else 1) * (trust.trunk if use.joint else 1)
-            weight *= _FROZEN_WEIGHT if some_move and view.reach < _FROZEN else 1
-            weight *= _OLD_WEIGHT if is_old else _BEHIND_WEIGHT if use.lead and view.behind else 1
+            weight = trust.trunk if use.joint else 1
+            if is_old:
+                weight *= _OLD_WEIGHT
+            elif use.movement and view.behind:
+                weight *= _BEHIND_WEIGHT
             weight *= _SWAPPED_WEIGHT if view.reading else 1
-            rows.append([weight])
-            weight *= view.clarity.item(0) if use.facing else 1
-            claims.append(weight * (_LEAD_WEIGHT if view.camera == self._lead else 1))
-        lead = claims.index(max(claims))
-        rows[lead][0] *= _LEAD_WEIGHT if use.lead else 1
-        weights = np.array(rows, np.float32).repeat(JOINT_COUNT, 1)
-        if use.joint:
-            weights *= np.array([trust.say for trust in trusts])
-        if use.facing:
-            weights *= np.array([_sided(view, view.clarity) for view in views])
-        return weights, lead
-
-
-def _columns(view: int) -> slice:
-    return slice(view * JOINT_COUNT, (view + 1) * JOINT_COUNT)
+            says.append(weight * (trust.say if use.joint else EVEN))
+            claims.append(weight * (_LEAD_LOYALTY if view.camera == self._lead else 1))
+        return np.array(says), claims.index(max(claims))
 
 
 def _sided(view: Sighting, values: _Array) -> _Array:

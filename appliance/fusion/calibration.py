@@ -152,6 +152,11 @@ class Calibration:
     def _adopt(self, poses: dict[str, Pose]) -> None:
         self.poses = poses
         reflected = {camera for camera, pose in poses.items() if np.linalg.det(pose.rotation) < 0}
+        self.rotations = {
+            camera: pose.rotation.astype(np.float32)
+            for camera, pose in poses.items()
+            if camera not in reflected
+        }
         fewer = min(reflected, poses.keys() - reflected, key=len)
         self.mirrored = fewer if 2 * len(fewer) < len(poses) else set()
 

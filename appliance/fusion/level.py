@@ -31,7 +31,6 @@ _LEGS = np.array(
 class Grade(IntEnum):
     """What a level rests on, worst first."""
 
-    NOTHING = 0
     TRUNKS = 1
     GLIMPSE = 2  # of somebody standing
     STANDING = 3
@@ -48,6 +47,12 @@ class Level:
     up: tuple[float, float, float]  # in the camera's frame
     height: float
     grade: Grade
+    samples: int
+
+    @property
+    def rank(self) -> float:
+        """Higher for a better level. There are only so many ranks, so a map comes to rest."""
+        return self.grade + (self.samples / 100 if self.grade <= Grade.GLIMPSE else 0)
 
     def contradicts(self, other: "Level") -> bool | None:
         """Whether the camera has moved between the two; None if they are too rough to tell."""
@@ -90,8 +95,8 @@ class Leveller:
 
 def _of_planes(planes: Sequence[Plane]) -> Level:
     plane = _median(np.array(planes))
-    # A camera's first plane may be a desk's.
-    return _level(plane[:3], plane[3], Grade.FLOOR if len(planes) == _PLANES else Grade.GLIMPSE)
+    grade = Grade.FLOOR if len(planes) == _PLANES else Grade.GLIMPSE  # the first may be a desk's
+    return _level(plane[:3], plane[3], grade, len(planes))
 
 
 def _of_bodies(bodies: Sequence[Body]) -> Level:
@@ -112,9 +117,10 @@ def _of_bodies(bodies: Sequence[Body]) -> Level:
         up = unit(_median(trunks[upright])) if upright.any() else np.array([0.0, 1, 0])
         up[2] = min(up[2], _LOOKS_UP)
         up = unit(up)
+        height = _SHOULDERS - _median(shoulders @ up)
         if footed.any():
-            return _level(up, _ANKLE - _median((ankles[footed] @ up).min(1)), Grade.TRUNKS)
-        return _level(up, _SHOULDERS - _median(shoulders @ up), Grade.TRUNKS)
+            height = _ANKLE - _median((ankles[footed] @ up).min(1))
+        return _level(up, height, Grade.TRUNKS, len(bodies))
 
     # People stand over their feet, with level shoulders, and their feet lie in one plane.
     ankles = ankles[standing]
@@ -128,7 +134,8 @@ def _of_bodies(bodies: Sequence[Body]) -> Level:
     up = np.linalg.eigh(misfit)[1][:, 0]
     up *= np.sign(up @ axis)
     grade = Grade.WALKING if feet.var(0).sum() > _WALKED**2 else Grade.STANDING
-    return _level(up, _ANKLE - _median(feet @ up), grade if len(feet) >= _ENOUGH else Grade.GLIMPSE)
+    grade = grade if len(feet) >= _ENOUGH else Grade.GLIMPSE
+    return _level(up, _ANKLE - _median(feet @ up), grade, len(feet))
 
 
 def _median(values: Floats) -> Floats:
@@ -137,6 +144,6 @@ def _median(values: Floats) -> Floats:
     return middle
 
 
-def _level(up: Floats, height: Floats, grade: Grade) -> Level:
+def _level(up: Floats, height: Floats, grade: Grade, samples: int) -> Level:
     x, y, z = unit(up).round(5).tolist()
-    return Level((x, y, z), round(float(height), 3), grade)
+    return Level((x, y, z), round(float(height), 3), grade, samples)

@@ -10,7 +10,7 @@ import numpy as np
 
 from appliance.fusion.calibration import Calibration, Check, Pair
 from appliance.fusion.geometry import Pose
-from appliance.fusion.level import Grade, Level
+from appliance.fusion.level import Level
 from appliance.fusion.sightings import MAX_CAMERAS
 from appliance.fusion.stored import StoredPose, StoredRoom
 
@@ -24,10 +24,10 @@ class RoomMap:
     """A camera that is added or knocked is placed from those that have stayed where they were."""
 
     def __init__(self, calibration: Calibration, stored: StoredRoom | None = None) -> None:
-        stored = stored or StoredRoom({}, Grade.NOTHING, {}, [], [])
+        stored = stored or StoredRoom({}, 0, {}, [], [])
         self._calibration = calibration
         self._poses = {camera: pose.pose() for camera, pose in stored.cameras.items()}
-        self._grade = stored.grade
+        self._rank = stored.rank
         self._levels = stored.levels  # each camera's own best, as it stood when it was placed
         self._tilted = set(stored.tilted)  # their levels have changed since
         self._disputes = dict.fromkeys(stored.disputes, -math.inf)  # and when each began
@@ -36,11 +36,11 @@ class RoomMap:
         self._settle()
 
     def stored(self) -> StoredRoom | None:
-        if not self._grade:
+        if not self._rank:
             return None
         cameras = {camera: StoredPose.of(pose) for camera, pose in self._poses.items()}
         return StoredRoom(
-            cameras, self._grade, self._levels, sorted(self._tilted), sorted(self._disputes)
+            cameras, self._rank, self._levels, sorted(self._tilted), sorted(self._disputes)
         )
 
     def problem(self, first_camera: str, sending: Collection[str], occupied: bool) -> str | None:
@@ -60,7 +60,7 @@ class RoomMap:
             )
         if not occupied:
             return None
-        if self._grade:
+        if self._rank:
             return (
                 f"no camera that is on the map ({_names(self._poses)}) is sending; bring one back "
                 f"under its old name, or {_AFRESH}"
@@ -72,7 +72,7 @@ class RoomMap:
 
     def level(self, camera: str, level: Level, first_camera: str) -> None:
         """Take a camera's latest estimate of its level."""
-        if not self._grade:
+        if not self._rank:
             up = self._calibration.poses.get(first_camera, Pose(np.eye(3), np.zeros(3))).rotation[1]
             self._poses = {first_camera: Pose.levelled(up)}
             self._settle()
@@ -86,9 +86,9 @@ class RoomMap:
         elif moved is False:
             self._tilted.discard(camera)
         if camera not in self._tilted:
-            if known is None or _improves(level, known.grade):
+            if known is None or level.rank > known.rank:
                 self._levels[camera] = level
-            if _improves(level, self._grade) and not self._disputes:
+            if level.rank > self._rank and not self._disputes:
                 self._stand_on(camera, level)
         self._settle()
 
@@ -122,7 +122,7 @@ class RoomMap:
         }
         while not self._disputes and self._extend(self._calibration.pairs()):
             pass
-        usable = self._grade and not self._disputes
+        usable = self._rank and not self._disputes
         self.trusted = {c: p for c, p in self._poses.items() if usable and c not in self._tilted}
 
     def _extend(self, pairs: Iterable[Pair]) -> bool:
@@ -150,12 +150,7 @@ class RoomMap:
         shift = pivot - tilt @ pivot
         shift[1] = level.height - tilt[1] @ pose.position
         self._poses = {c: Pose(tilt, shift).carrying(p) for c, p in self._poses.items()}
-        self._grade = level.grade
-
-
-def _improves(level: Level, grade: int) -> bool:
-    """The first few estimates each rest on more than the last."""
-    return level.grade > grade or level.grade == grade <= Grade.GLIMPSE
+        self._rank = level.rank
 
 
 def _names(cameras: Iterable[str]) -> str:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from appliance.core.skeleton import Flags, Floats, Joint
-from appliance.fusion.basis import AS_SEEN, BACK_TO_FRONT, READING_JOINTS, READING_SIGNS
 from appliance.fusion.echoes import Echoes
 from appliance.fusion.geometry import Pose
+from appliance.fusion.neighbours import alike_surroundings
 from appliance.fusion.sightings import Sighting, Spell
 from appliance.fusion.snapshot import Snapshot, likeness
+from appliance.fusion.trust import AS_SEEN, BACK_TO_FRONT, READING_JOINTS, READING_SIGNS
 
 # A pair's score is a sum of evidence. Above zero, the two are taken to be one person.
 _POSE_MEMORY = 0.6  # s
@@ -26,6 +27,9 @@ _PLACE_MEMORY = 0.4  # s
 _PLACE_SCALE = 0.45  # m between two chests, at which they count neither way
 _PLACE_WORTH = 8.0
 _DOUBTED_PLACE = -2.2  # the most that place counts against two who ought to have partners
+_AROUND_MEMORY = 1.0  # s
+_AROUND_WORTH = 12.0  # in choosing between partners
+_AROUND_PROOF = 1.5  # in deciding that there is one: two rows of desks look alike
 _SURE = 4.0  # a score, either way, that needs no second look soon
 _LOYALTY = 1.0  # for staying together
 _READING_COST = np.array([0, 0.01, 0.03, 0.01], np.float32)[:, None, None]  # m
@@ -37,7 +41,7 @@ _PROOF_LIMITS = -0.5, 3.0
 _PROVEN, _AT_ODDS = 0.7, -0.25
 _ONE_PLACE = _PLACE_WORTH * (1 - 0.3 / _PLACE_SCALE)  # no two chests are within 0.3 m
 _MET_FOR = 2.0  # s for which that proof lasts
-_POSE, _MOTION, _PLACE, _PROOF, _MET, _AGE = slice(0, 4), 4, 5, 6, 7, 8
+_POSE, _MOTION, _PLACE, _PROOF, _MET, _AROUND, _AGE = slice(0, 4), *range(4, 10)
 _WRISTS = [Joint.WRIST_LEFT, Joint.WRIST_RIGHT]
 
 
@@ -59,7 +63,7 @@ class Matcher:
 
     def __init__(self) -> None:
         self._rows: dict[Sighting, int] = {}
-        self._evidence: Floats = np.zeros((9, 0, 0), np.float32)
+        self._evidence: Floats = np.zeros((10, 0, 0), np.float32)
         self._spells: set[Spell] = set()
         self._echoes = Echoes()
         self._t = -np.inf
@@ -75,7 +79,7 @@ class Matcher:
         sure = bool((now.same_camera | (np.abs(scores) > _SURE)).all())
         scores[now.same_camera] = 0
         scores[now.same_camera & present & present[:, None]] = -np.inf
-        groups = _clustered(scores)
+        groups = _clustered(scores, scores + _AROUND_WORTH * self._evidence[_AROUND])
         proof = self._evidence[_PROOF]
         in_step = (proof > _PROVEN) | np.eye(len(proof), dtype=bool)
         proven = in_step | (self._evidence[_MET] > 0)
@@ -145,6 +149,13 @@ class Matcher:
 
         pose = 1 - (evidence[_POSE] + _READING_COST).min(0) / _POSE_SCALE
         scores: Floats = np.maximum(_POSE_WORTH * pose + evidence[_MOTION], echo + _POSE_WORTH / 2)
+        cameras = {sighting.camera for sighting in now.sightings}
+        needed = len(cameras) < len(now.sightings) and not cameras <= poses.keys()
+        around = alike_surroundings(now) if needed else 0
+        evidence[_AROUND] += (
+            (around - evidence[_AROUND]) * elapsed / np.minimum(age, _AROUND_MEMORY)
+        )
+        scores += _AROUND_PROOF * evidence[_AROUND]
         evidence[_MET] -= elapsed
         if len(poses) > 1:
             place = _place_scores(now, poses, evidence[_MOTION])
@@ -208,13 +219,13 @@ def _place_scores(now: Snapshot, poses: Mapping[str, Pose], motion: Floats) -> F
     return scores
 
 
-def _clustered(scores: Floats) -> list[list[int]]:
+def _clustered(scores: Floats, ranks: Floats) -> list[list[int]]:
     """Joins the likeliest pairs first, while the groups that they belong to agree on the whole."""
     table = scores.tolist()
     firsts, seconds = np.nonzero(scores > 0)
     groups = [[row] for row in range(len(table))]
     for _, a, b in sorted(
-        (-table[a][b], a, b)
+        (-ranks.item(a, b), a, b)
         for a, b in zip(firsts.tolist(), seconds.tolist(), strict=True)
         if a < b
     ):

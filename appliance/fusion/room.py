@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from appliance.core.skeleton import Frame, Track
-from appliance.fusion.basis import AS_SEEN, MIRRORED
 from appliance.fusion.blending import Blender, Sample, Weights
 from appliance.fusion.calibration import Calibration
 from appliance.fusion.echoes import TICK
@@ -21,6 +20,7 @@ from appliance.fusion.sightings import MAX_CAMERAS, Follower, Sighting
 from appliance.fusion.snapshot import Snapshot
 from appliance.fusion.someone import Someone
 from appliance.fusion.stored import Stored, StoredPose
+from appliance.fusion.trust import AS_SEEN, MIRRORED
 
 _GONE = 1.0  # s unseen, after which somebody has left
 _REVIEW_IN_DOUBT, _REVIEW, _REVIEW_WHEN_SURE = TICK, 0.3, 0.7  # s between looks at who is who
@@ -186,22 +186,15 @@ class Fusion:
             for row, sighting in enumerate(sightings)
         ]
         matches = self._matcher.match(t, now, owners, self._calibration.poses)
-        clarities = now.clarity * now.steadiness[:, None]
-        for sighting, clarity in zip(sightings, clarities, strict=True):
-            sighting.clarity = clarity
         self._assign([[sightings[row] for row in group] for group in matches.groups])
         for group in matches.groups:
             views = [sightings[row] for row in group]
             if len(group) > 1 and (someone := self._owners[views[0]]).sightings == views:
                 self._matcher.settle_readings(now, group)
-                someone.blender.reconsider()
+                someone.blender.reconsider(self._calibration.rotations)
                 someone.weigh_views(t, now, group, matches)
                 if checks := self._calibration.learn(t, now, group):
                     self._map.compare(t, checks)
-                if not someone.blender.torn and now.at_rest(group):
-                    # They may be different people, or one may lag: whichever moves next leads.
-                    for view in views:
-                        view.rest()
         if not matches.sure and len(self._people) > 1:
             self._next_review = t + _REVIEW_IN_DOUBT
         elif matches.settled and not now.walking:

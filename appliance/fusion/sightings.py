@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from appliance.core.skeleton import JOINT_COUNT, TRACKED, Body, Floats, Frame, Joint, Plane
-from appliance.fusion.basis import AS_SEEN
+from appliance.fusion.trust import AS_SEEN
 
 MAX_CAMERAS = 32
 _REMEMBERED = 32  # sightings a camera
@@ -43,14 +43,12 @@ class Sighting:
     t: float
     body: Body
     chest: list[float]
-    first: Body  # how it stood when it appeared, or last came to rest
+    first: Body  # how it stood when it appeared
     spell: Spell
-    reach: float = 0.0  # m that it has since moved from that, watched only until it stirs
-    still: bool = True  # has never stirred
+    still: bool = True  # has never moved from that
     history: deque[tuple[float, Body]] = field(default_factory=lambda: deque(maxlen=_HISTORY))
     present: bool = True  # in its camera's latest frame
     reading: int = AS_SEEN
-    clarity: Floats = field(default_factory=lambda: EVEN)  # of its camera's look at each joint
     shares: Floats = field(default_factory=lambda: _NONE)  # of the person's latest sample's joints
     behind: bool = False  # is late, or has not made the movement that another is making
     lag: float = 0.0  # s by which it has been seen to repeat another camera's view
@@ -59,21 +57,13 @@ class Sighting:
     def weight(self) -> float:
         return float(self.shares.sum()) / JOINT_COUNT
 
-    @property
-    def stirring(self) -> bool:
-        return self.reach >= _ALIVE
-
-    def rest(self) -> None:
-        self.first, self.reach = self.body, 0.0
-
     def watch_for_life(self) -> None:
-        if self.stirring:
+        if not self.still:
             return
         tracked, at_first = self.body.state == TRACKED, self.first.state == TRACKED
         moved = self.body.joints - self.first.joints
         second_most = sorted((np.vecdot(moved, moved) * (tracked & at_first)).tolist())[-2]
-        self.reach = max(self.reach, math.sqrt(second_most))
-        self.still &= not self.stirring
+        self.still = second_most < _ALIVE**2
         if np.count_nonzero(tracked) > np.count_nonzero(at_first):
             self.first = self.body
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from appliance.core.geometry import body_frame
 from appliance.core.skeleton import Flags, Floats
-from appliance.fusion.basis import trust_in
 from appliance.fusion.sightings import Sighting
+from appliance.fusion.trust import trust_in
 
 _STRIDE = 0.3  # s over which movement is measured
 _SAMPLED = 0, 0.29, 0.14  # s back: its end, start and middle
@@ -83,10 +83,6 @@ class Snapshot:
     @property
     def walking(self) -> bool:
         return bool(self.travel.max() > _WALKING)
-
-    def at_rest(self, rows: Sequence[int]) -> bool:
-        moved = max(self.moved[rows].max(), self.travel[rows].max())
-        return bool(moved < _JITTER and self.trust[1, rows].any())
 
 
 def likeness(shared: Floats, energy: Floats) -> Floats:

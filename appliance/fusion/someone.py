@@ -8,16 +8,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from appliance.core.events import Place
-from appliance.fusion.basis import MIRRORED
 from appliance.fusion.blending import Blender
 from appliance.fusion.geometry import Pose
 from appliance.fusion.matching import Matches
 from appliance.fusion.reports import Person, PlacedBody, Presence
 from appliance.fusion.sightings import Sighting, Spell
 from appliance.fusion.snapshot import Snapshot
+from appliance.fusion.trust import MIRRORED
 
 _ONE_PLACE = 0.5  # m within which views must agree; beyond it, one of the cameras has been moved
 _EFFORT_MEMORY = 0.5  # s
+_UNHEARD = 0.3  # of a view's movement counts even if it has no say
 _MOVING = 0.08  # m of effort
 
 
@@ -46,7 +47,8 @@ class Someone:
             view.spell: frozenset(now.sightings[it].spell for it in rows if proven[row][it])
             for view, row in zip(views, rows, strict=True)
         }
-        effects = (now.moved[rows] * np.array([view.shares for view in views])).max(1).tolist()
+        says = np.array([view.shares for view in views]) + _UNHEARD
+        effects = (now.moved[rows] * says).max(1).tolist()
         kept, self._weighed = math.exp((self._weighed - t) / _EFFORT_MEMORY), t
         efforts = [
             kept * self._efforts.get(view.spell, 0) + effect

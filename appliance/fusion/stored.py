@@ -37,7 +37,7 @@ _Poses = Annotated[dict[str, StoredPose], msgspec.Meta(max_length=10 * MAX_CAMER
 
 class StoredRoom(msgspec.Struct):
     cameras: _Poses  # in the room, the earliest placed first
-    grade: int  # of the level that the room stands on
+    rank: float  # of the level that the room stands on
     levels: dict[str, Level]
     tilted: list[str]
     disputes: list[tuple[str, str]]

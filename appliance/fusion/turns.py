@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from appliance.core.skeleton import Floats
 from appliance.fusion.sightings import MAX_CAMERAS
 
 _GAIN = 0.1  # of each new look, once a turn has settled
-_ASTRAY = 1.6  # the trace of a turn by 70°: beyond it, the old turn was of somebody else
-_SOUND = 0.5
+_ASTRAY = 2.6  # the trace of a turn by 37°: a look further from the turn than that is wrong...
+_PATIENCE = 3  # ...unless they add up to this many more than those that agree
 _FIXED = 1e9
 _MIRROR = np.array([-1, 1, 1], np.float32)
 
@@ -19,7 +20,17 @@ _MIRROR = np.array([-1, 1, 1], np.float32)
 class _Turn:
     matrix: Floats
     mirrored: bool
-    looks: float
+    looks: float  # that it rests on, each counted by its trust
+    doubt: float = 0
+
+    def after(self, look: Floats, worth: float) -> Self | None:
+        """None if it has been shown wrong: the view was of somebody else, or the camera moved."""
+        if np.vdot(self.matrix, look) < _ASTRAY:
+            self.doubt += worth
+            return self if self.doubt < min(self.looks, _PATIENCE) else None
+        self.looks, self.doubt = self.looks + worth, max(self.doubt - worth, 0)
+        self.matrix += worth * max(1 / self.looks, _GAIN) * (look - self.matrix)
+        return self
 
 
 @dataclass(slots=True, eq=False)
@@ -63,13 +74,8 @@ class Turns:
         matrices: Floats = bases.mT @ self._basis
         for row, (turn, matrix) in enumerate(zip(turns, matrices, strict=True)):
             worth = trusts[row] * trusts[best]
-            if not turn or (worth >= _SOUND and np.vdot(turn.matrix, matrix) < _ASTRAY):
-                self._turns[cameras[row]] = _Turn(matrix, mirrored[row], worth)
-            elif turn is reference or turn.looks == _FIXED:
-                matrix[:] = turn.matrix
-            else:
-                turn.looks += worth
-                kept = 1 - worth * max(1 / turn.looks, _GAIN)
-                matrix += kept * (turn.matrix - matrix)
-                turn.matrix = matrix
+            if turn and turn is not reference and turn.looks != _FIXED:
+                turn = turn.after(matrix, worth)
+            turn = self._turns[cameras[row]] = turn or _Turn(matrix.copy(), mirrored[row], worth)
+            matrix[:] = turn.matrix
         return matrices

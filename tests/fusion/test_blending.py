@@ -8,7 +8,7 @@ import pytest
 from appliance.core.geometry import body_frame
 from appliance.core.skeleton import INFERRED, NOT_TRACKED, OTHER_SIDE, TRACKED, resampled
 from appliance.fusion import Fusion
-from appliance.fusion.blending import NO_WEIGHTS
+from appliance.fusion.blending import NO_WEIGHTS, Weights
 from appliance.fusion.geometry import Pose
 from tests.support.stick import CAMERAS, everywhere, figure, film
 
@@ -58,14 +58,16 @@ def test_the_view_that_sees_an_arm_decides_it():
     assert error(unweighted[60:]) > 0.4
 
 
-def test_a_view_weighs_by_its_share_of_tracked_joints():
-    change = spoiling({"left"}, slice(10, 20), INFERRED, offset=0)
-    fusion = Fusion(weights=replace(NO_WEIGHTS, share=True))
-    fusion.push(
-        film({"front": [TRUTH], "left": [TRUTH]}, change=change, delays={"front": 0.01})[1:]
-    )
-    front, left = (fusion.views()[camera].bodies[0].weight for camera in ("front", "left"))
-    assert front / left == pytest.approx(2, abs=0.25)
+def test_a_view_that_leaps_away_is_not_followed():
+    def change(camera, t, body):
+        body.joints[RIGHT_ARM] += 0.3 * (camera == "front" and 3 < t < 3.5)
+        return body
+
+    frames = film({"front": [TRUTH], "left": [TRUTH]}, change=change)
+    (track,) = Fusion().push(frames)
+    assert error(track) < 0.08
+    (averaged,) = Fusion(weights=Weights(continuity=False)).push(frames)
+    assert error(averaged) > 0.2
 
 
 def test_two_views_outvote_one_that_is_sure_and_wrong():

@@ -1,13 +1,15 @@
 """Whose gesture it is, and that it counts once, from frames through to rules."""
 
 import itertools
+from collections import defaultdict
 from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 import pytest
 
 from appliance.core.events import Gesture
-from appliance.core.skeleton import Body, Frame
+from appliance.core.skeleton import Body
 from appliance.fusion import Fusion
 from appliance.fusion.clock import SenderClock
 from appliance.recognition.pipeline import Pipeline
@@ -90,14 +92,25 @@ def test_so_is_each_of_several_when_the_cameras_are_placed(shipped, lag):
     assert len(fusion.people()) == 1
 
 
+@pytest.mark.parametrize("lag", [0.25, 0.5, 0.9, 1.5])
+@pytest.mark.parametrize("late", ["front", "left"])
+def test_a_punch_is_one_event_when_a_live_camera_falls_behind(shipped, lag, late):
+    """Its timestamps stay true, and its frames begin to arrive late."""
+    frames = film(dict.fromkeys(["front", "left"], (acting({4: FIGURE["punch"]}, end=8),)))
+    arrivals = [(it.t + lag * (it.camera == late and it.t > 1), it) for it in frames]
+    assert count(shipped, live(sorted(arrivals, key=itemgetter(0))), "punch") == 1
+
+
+def live(arrivals):
+    clocks = defaultdict(SenderClock)
+    placed = ((clocks[frame.camera].place(frame.t, at), frame) for at, frame in arrivals)
+    return [replace(frame, t=t) for t, frame in placed if t is not None]
+
+
 def test_live_cameras_whose_clocks_are_apart_give_one_event(shipped):
-    clocks = {
-        name: (SenderClock(), ahead) for name, ahead in zip(CAMERAS, [0, 1.5, -40], strict=True)
-    }
-    frames = []
-    for frame in film(everywhere(acting({1: FIGURE["punch"]}, end=4))):
-        clock, ahead = clocks[frame.camera]
-        frames.append(Frame(clock.place(frame.t + ahead, frame.t), frame.camera, frame.bodies))
+    ahead = {"front": 0, "left": 1.5, "right": -40}
+    filmed = film(everywhere(acting({1: FIGURE["punch"]}, end=4)))
+    frames = live((it.t, replace(it, t=it.t + ahead[it.camera])) for it in filmed)
     assert count(shipped, frames, "punch") == 1
 
 

@@ -211,3 +211,12 @@ def test_endless_ids_and_camera_names_take_no_more_memory():
     finally:
         tracemalloc.stop()
     assert after - before < 20_000
+
+
+def test_people_who_stand_alike_are_told_apart_by_their_neighbours():
+    spots = (-1, 3), (0.2, 2.6), (0.9, 3.9)
+    people = [figure(0.5, person=number, at=spot) for number, spot in enumerate(spots)]
+    fusion = Fusion()
+    fusion.push(film({"front": people, "left": people[::-1], "right": people[1:] + people[:1]}))
+    views = fusion.views().values()
+    assert len({(seen.body.id, seen.person) for view in views for seen in view.bodies}) == 3

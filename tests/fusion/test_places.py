@@ -73,6 +73,20 @@ def test_somebody_whose_legs_are_hidden_has_a_place():
     assert fusion.people()[0].position == pytest.approx(SPOT, abs=0.05)
 
 
+def test_a_map_that_rests_on_a_sitter_does_not_follow_their_posture():
+    def sitting(_camera, t, body):
+        body.state[12:20] = NOT_TRACKED
+        body.joints[3, 2] += 0.03 * np.sin(t / 5)
+        return body
+
+    frames = film({"high": [figure(50, at=SPOT)[::5]]}, HIGH, sitting)
+    fusion = Fusion()
+    fusion.push(frames[:120])
+    stored = fusion.poses()
+    fusion.push(frames[120:])
+    assert fusion.poses() == stored
+
+
 def test_the_origin_is_under_the_first_camera_whichever_sends_first():
     fusion = walk(Fusion(first_camera="left"), ["front"], seconds=2)
     assert fusion.people()[0].position is None

@@ -1,15 +1,16 @@
-"""The basis that a body carries with it, in which every camera sees the same pose."""
+"""How far a skeleton can be believed, and the ways in which it may have to be read."""
 
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from appliance.core.geometry import body_frame as body_frame
-from appliance.core.skeleton import JOINT_COUNT, OTHER_SIDE, TRACKED, Floats, Joint
+from appliance.core.skeleton import JOINT_COUNT, OTHER_SIDE, Floats, Joint
 
 # By joint state. Any view that tracks a joint must outweigh all that guess it.
+_SAY = np.array([1e-12, 1e-7, 1], np.float32)
 _TRUST = np.array([0, 0.0005, 1], np.float32)
+_TRUNK_TRUST = np.array([0, 0.5, 1], np.float32)  # trackers guess the trunk well
 _SHOULDERS = [Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT]
 _HIPS = [Joint.HIP_LEFT, Joint.HIP_RIGHT]
 
@@ -24,7 +25,6 @@ class Trust:
     """What a body's joint states say about it."""
 
     say: Floats  # (20,): a view's weight for each joint
-    share: float  # of its joints that are tracked: Kuo's weight for a view
     trunk: float  # 0 to 1: how far its basis can be relied on
     overall: Floats  # (20,): in each joint's place on that basis
     frame: Floats  # (3, 20): takes the joints to the body's origin, its right and its up
@@ -33,24 +33,23 @@ class Trust:
 @lru_cache(maxsize=512)
 def trust_in(state: bytes) -> Trust:
     states = np.frombuffer(state, np.uint8)
-    joints = _TRUST[states]
-    shoulders, hips = joints[_SHOULDERS].min(), joints[_HIPS].min()
+    placed = _TRUNK_TRUST[states]
+    shoulders, hips = placed[_SHOULDERS].min(), placed[_HIPS].min()
     frame = np.zeros((3, JOINT_COUNT), np.float32)
     origin, right, up = frame
-    # The joints on the trunk's midline lie on the side nearest the camera, so they come last.
-    origin[_SHOULDERS if shoulders >= joints[Joint.SHOULDER_CENTER] else Joint.SHOULDER_CENTER] = 1
+    # Every view must take the same origin, so a guess will do for it.
+    origin[_SHOULDERS if shoulders else Joint.SHOULDER_CENTER] = 1
     origin /= origin.sum()
-    right[_SHOULDERS if shoulders >= hips else _HIPS] = -1, 1
+    right[_SHOULDERS if shoulders >= hips / 2 else _HIPS] = -1, 1
     up += origin
-    up[Joint.HEAD] = joints[Joint.HEAD] / 2
+    up[Joint.HEAD] = 0.5 if placed[Joint.HEAD] else 0
     up /= up.sum()
-    if hips > 0 and hips >= joints[Joint.HIP_CENTER]:
+    if hips:
         up[_HIPS] = -0.5
-    elif joints[Joint.HIP_CENTER] > 0:
+    elif placed[Joint.HIP_CENTER]:
         up[Joint.HIP_CENTER] = -1
     else:
         up[:] = -3 * origin
         up[Joint.HEAD] = 3
-    trunk = max(shoulders, hips / 2, 0.01) * max(hips, joints[Joint.HIP_CENTER], 0.5)
-    share = float(np.mean(states == TRACKED))
-    return Trust((joints + 1e-5) ** 2, share, float(trunk), joints * trunk, frame)
+    trunk = max(shoulders, hips / 2, 0.01) * max(hips, placed[Joint.HIP_CENTER], 0.5)
+    return Trust(_SAY[states], float(trunk), _TRUST[states] * trunk, frame)
