@@ -50,6 +50,9 @@ class GestureRules:
         person = event.person
         if self._zones.ignores(person):
             return None
+        # The same movement again: a punch that stays out is no pointing.
+        if isinstance(event, Candidate | Pointing) and person in self._acted:
+            return None
         refusal = None
         match event:
             case Release():
@@ -58,8 +61,6 @@ class GestureRules:
             case Candidate():
                 armed_for = self._armed_for(person, event.t, told)
                 if event.gesture not in armed_for or event.rivals.intersection(armed_for):
-                    return None
-                if person in self._acted:
                     return None
                 gesture = Gesture(event.t, event.gesture, event.confidence, person, event.hand)
             case Pointing():

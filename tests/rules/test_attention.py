@@ -84,9 +84,9 @@ def test_a_pause_or_a_lesson_drives_nothing_and_ends_an_arming():
 
 def test_pointing_toggles_each_device_with_its_own_cooldown():
     room = Office(POINT)
-    assert [points(room, x) for x in (-1, 1, 1)] == [["lamp on"], ["fan on"], ["cooling down"]]
+    assert [points(room.wait(1), x) for x in (-1, 1, 1)] == [["lamp on"], ["fan on"], ["cooling down"]]
     assert room.decisions[0].gesture.target == "fan"
-    assert room.sees(Pointing(room.now, 1, "left", (0, 1, 1.4), (0, -1, 0))) == []
+    assert room.wait(2).sees(Pointing(room.now, 1, "left", (0, 1, 1.4), (0, -1, 0))) == []
 
 
 def test_pointing_chooses_the_device_for_the_next_gesture():
@@ -94,7 +94,7 @@ def test_pointing_chooses_the_device_for_the_next_gesture():
     assert points(room, -1) == ["armed circle"]
     assert room.wait(2).does("circle") == ["lamp 20%"]
     assert room.decisions[0].gesture.target == "lamp"
-    points(room, 1)
+    points(room.wait(1), 1)
     assert room.wait(2).does("circle") == ["fan has no command brighter"]
 
 
@@ -110,3 +110,9 @@ def test_pointing_in_vain_takes_back_the_choice_before():
     points(room, -1)
     points(room.wait(2), 1)
     assert room.wait(2).does("circle") == ["not armed"]
+
+
+def test_a_punch_that_stays_out_is_no_pointing():
+    room = Office(TOGGLE, POINT)
+    room.does("punch")
+    assert points(room.wait(0.5), -1) == []
