@@ -11,6 +11,7 @@ from appliance.rules.outcomes import Cause, Decision, Outcome, Verdict
 from appliance.rules.settings import RuleSettings
 
 FIRST_RETRY_S, LAST_RETRY_S = 2.0, 300.0
+_SLACK = 3  # percent: devices round what they are told
 LATE_S = 300.0  # an undo that is later than this would take people by surprise
 
 
@@ -19,6 +20,12 @@ class Undo:
     due: float
     level: Level
     rule: RuleSettings | None = None
+    left_at: Level | None = None
+
+    def overtaken(self, level: Level | None) -> bool:
+        """Whether someone has set the device another way, such as by its own switch."""
+        left = self.left_at
+        return level is not None and left is not None and abs(level - left) > _SLACK
 
 
 @dataclass(slots=True)
@@ -92,8 +99,7 @@ class Orders:
         if running:
             before = running.level
         elif before is None:
-            abilities = self._abilities[device]
-            before = self.devices[device].presumed if abilities.moves else abilities.off_level
+            before = self._abilities[device].off_level
         if emptied is None:
             outcome = self._send(device, action)
         else:
@@ -105,7 +111,7 @@ class Orders:
             and before is not None
             and after not in (before, None)
         ):
-            self.undos[device] = Undo(now + rule.undo_after, before, rule)
+            self.undos[device] = Undo(now + rule.undo_after, before, rule, after)
         return outcome
 
     def due(
@@ -116,7 +122,11 @@ class Orders:
         if not clear:
             yield from self.halt(now)
         for device, undo in list(self.undos.items()):
-            if not self.moves(device):
+            level = self.devices[device].level
+            # Switching off is right even so: a lamp may have obeyed without saying it.
+            if now >= undo.due and undo.overtaken(level) and (undo.level or self.moves(device)):
+                del self.undos[device]
+            elif not self.moves(device):
                 if now >= undo.due:
                     self.debts[device] = Debt(self.undos.pop(device).level, None, undo.due)
             elif told.paused:

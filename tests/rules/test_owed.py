@@ -152,3 +152,17 @@ def test_a_late_undo_switches_nothing_on_and_nothing_off_over_people():
 def test_one_empty_frame_after_a_long_blindness_is_no_vacancy():
     room = Office(OFF).wait(1).wait(10, people=0).wait(700, people=None)
     assert room.wait(0.5, people=0).wait(1).told["lamp"] == []
+
+
+def test_what_was_set_by_its_own_switch_is_not_undone():
+    room = Office(BRIEFLY | {"do": {"lamp": 20, "drawer": "open"}}).command("lamp", 100)
+    room.does("punch")
+    room.set("lamp", level=0).set("drawer", level=50).wait(100, people=0)
+    assert (room.told["lamp"], room.told["drawer"]) == ([100, 20], [100])
+
+
+def test_blinds_whose_position_was_not_known_have_no_undo():
+    blinds = {"blinds": {"type": "cover", "topic": "blinds"}}
+    room = Office(BRIEFLY | {"do": {"blinds": "open"}}, devices=blinds).set("blinds", level=None)
+    room.does("punch")
+    assert room.wait(100, people=0).told["blinds"] == [100]

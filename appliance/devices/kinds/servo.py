@@ -40,7 +40,7 @@ class ServoSettings(PinSettings):
 
     @property
     def abilities(self) -> Abilities:
-        return Abilities(MOVE_WORDS, moves=True, looks_like="servo", off_level=None)
+        return Abilities(MOVE_WORDS, moves=True, looks_like="servo")
 
     def problems(self, name: str, others: Neighbours) -> Iterator[Problem]:
         yield from super().problems(name, others)
