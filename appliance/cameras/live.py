@@ -28,7 +28,7 @@ def chosen(
     return {name: cameras[name] for name in names or cameras}
 
 
-class Live:
+class LiveCameras:
     """Inside `running`, `frames` yields them as they come. Cameras' problems are logged."""
 
     def __init__(self, cameras: Mapping[str, CameraSettings]) -> None:

@@ -15,7 +15,7 @@ def command(cameras: tuple[str, ...], config_path: Path) -> None:
     The config here has the room's name, [mqtt], and the cameras. The daemon's config has cameras
     of the same names, with source = "mqtt".
     """
-    from appliance.cameras.live import Live, chosen
+    from appliance.cameras.live import LiveCameras, chosen
     from appliance.cameras.mqtt import encode_problem
     from appliance.config.file import load_without_model
     from appliance.daemon.logs import logging_to_stderr
@@ -30,7 +30,7 @@ def command(cameras: tuple[str, ...], config_path: Path) -> None:
     local = {n: it for n, it in chosen(config.cameras, cameras).items() if it.source != "mqtt"}
     if not local:
         raise ApplianceError('a camera with source = "mqtt" is on the broker already; name another')
-    topics, live = Topics(config.name), Live(local)
+    topics, live = Topics(config.name), LiveCameras(local)
     broker = MqttClient(config.mqtt, lambda message: None)
     for name in local:
         click.echo(f"Sending {name} to {topics.frames(name)}. Ctrl-C stops.", err=True)

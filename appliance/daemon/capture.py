@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import ExitStack
 
-from appliance.cameras.live import Live, chosen, in_time_order
+from appliance.cameras.live import LiveCameras, chosen, in_time_order
 from appliance.config.file import Config
 from appliance.core.errors import ApplianceError
 from appliance.core.skeleton import Frame
@@ -25,7 +25,7 @@ def capture(
 ) -> Generator[Frame]:
     """Live frames in time order, from t = 0. `started` is called at the first, and the
     seconds count from there. Touches no device."""
-    live = Live(chosen(config.cameras, cameras))
+    live = LiveCameras(chosen(config.cameras, cameras))
     first: float | None = None
     deadline = time.monotonic() + FIRST_FRAME_SECONDS
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from appliance.vision.colour.network import Crop, Network, Picture, sigmoid
+from appliance.vision.colour.network import Crop, LiteModel, Picture, sigmoid
 from appliance.vision.colour.weights import DETECTOR
 
 _SIZE = 224
@@ -37,7 +37,7 @@ def squares(rows: int, columns: int) -> list[Crop]:
 
 class PersonDetector:
     def __init__(self, weights: Path) -> None:
-        self._network = Network(weights / DETECTOR)
+        self._network = LiteModel(weights / DETECTOR)
 
     def crops(self, picture: Picture, square: Crop) -> list[Crop]:
         """One for each person in the square, the surest first."""

@@ -56,7 +56,7 @@ class Landmarks:
     next_crop: Crop
 
 
-class Network:
+class LiteModel:
     """A LiteRT model with one input, on one core."""
 
     def __init__(self, file: Path) -> None:
@@ -74,7 +74,7 @@ class Network:
 
 class LandmarkNetwork:
     def __init__(self, weights: Path) -> None:
-        self._network = Network(weights / LANDMARKS)
+        self._network = LiteModel(weights / LANDMARKS)
 
     def locate(self, picture: Picture, crop: Crop) -> Landmarks:
         points, presence, _, _, world = self._network.run(crop.cut(picture, _SIZE))

@@ -37,7 +37,7 @@ _SMOOTHING = np.array([0.5, 0.06])  # of the guessed distance, and of each part'
 
 
 @dataclass(slots=True, eq=False)
-class _Person:
+class _Followed:
     id: int
     crop: Crop
     next_check: float
@@ -55,7 +55,7 @@ class VideoTracker:
         self._detector, self._network = PersonDetector(weights), LandmarkNetwork(weights)
         self._half_width = math.tan(math.radians(field_of_view) / 2)
         self._mirrored = mirrored
-        self._people: list[_Person] = []
+        self._people: list[_Followed] = []
         self._ids = itertools.count(1)
         self._searches = itertools.count()
         self._next_search = -math.inf
@@ -80,19 +80,19 @@ class VideoTracker:
             image = cv2.resize(image, None, fx=scale, fy=scale)
         return cv2.cvtColor(cv2.flip(image, 1) if self._mirrored else image, cv2.COLOR_BGR2RGB)
 
-    def _newcomers(self, t: float, picture: Picture, known: list[_Person]) -> list[_Person]:
+    def _newcomers(self, t: float, picture: Picture, known: list[_Followed]) -> list[_Followed]:
         if t < self._next_search:
             return []
         self._next_search = t + _SEARCH_INTERVAL
         places = squares(*picture.shape[:2])
-        found: list[_Person] = []
+        found: list[_Followed] = []
         for crop in self._detector.crops(picture, places[next(self._searches) % len(places)]):
             new = not any(_same(crop, person.crop) for person in known)
             if new and len(known) + len(found) < MAX_PEOPLE:
-                found.append(_Person(next(self._ids), crop, t + _FIRST_RECHECK))
+                found.append(_Followed(next(self._ids), crop, t + _FIRST_RECHECK))
         return found
 
-    def _holds(self, person: _Person, t: float, picture: Picture) -> bool:
+    def _holds(self, person: _Followed, t: float, picture: Picture) -> bool:
         """Whether the detector has lately agreed. Furniture seldom passes a second look."""
         if t >= person.next_check:
             person.next_check, crop = t + _RECHECK_INTERVAL, person.crop
@@ -103,7 +103,7 @@ class VideoTracker:
                 return False
         return person.confirmed is None or t - person.confirmed < _UNDETECTED_LIMIT
 
-    def _body(self, person: _Person, t: float, marks: Landmarks, picture: Picture) -> Body:
+    def _body(self, person: _Followed, t: float, marks: Landmarks, picture: Picture) -> Body:
         size = np.array(picture.shape[1::-1])
         pixels, metres = FROM_LANDMARKS @ marks.pixels, FROM_LANDMARKS @ marks.metres
         rays = (pixels - size / 2) * (2 * self._half_width / size.max())
