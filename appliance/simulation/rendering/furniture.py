@@ -140,6 +140,15 @@ def tangle(rng: Generator) -> Mesh:
     )
 
 
+def litter(rng: Generator) -> Mesh:
+    """Odds and ends in mid-air: unlike any one room's, but as muddled as a real room's can be."""
+    places = rng.uniform([-0.7, 0.3, -0.6], [0.7, 1.7, 0.6], (rng.integers(6, 16), 3))
+    return Mesh.joined(
+        _oddment(rng, 0, 0, rng.uniform(0.2, 0.6)).moved(placement(at, *rng.normal(0, 0.3, 3)))
+        for at in places
+    )
+
+
 Kind = Callable[[Generator], Mesh]
 KINDS: tuple[Kind, ...] = (
     chair, sofa, desk, cabinet, shelves, plant, coat_stand, lamp, heap, tangle,

@@ -100,6 +100,8 @@ def _decoys(scene: Scene, rng: Generator) -> Iterator[Floats]:
     rows, columns = rng.integers((lens.height, lens.width), size=(count, 2)).T
     surfaces = lens.points(columns, rows, scene.depth[rows, columns] / 1000)
     places = np.vstack([scene.things[:4], surfaces])
+    # What is taken for a head sends the tracker to where its spine would be.
+    places[:, 1] -= rng.uniform(-0.3, 0.55, len(places)).clip(0)
     for centre in rng.permutation(places + rng.normal([0, 0, 0.1], 0.12, places.shape)):
         if 0.45 < centre[2] < 6.5 and (_from_trunks(centre, scene.people) > _ON_NOBODY).all():
             yield centre

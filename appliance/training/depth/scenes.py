@@ -19,6 +19,7 @@ from appliance.training.depth.poses import Poses, is_seated
 from appliance.vision.depth.lens import Lens
 
 _FILMED_SHARE = 0.2  # of scenes; each has one person, where a rendered one has about three
+_KINDS = (*furniture.KINDS, *[furniture.chair] * 2, *[furniture.litter] * 2)
 _WALL = box((0, 2, 0.1), (30, 4, 0.2))
 
 
@@ -36,7 +37,7 @@ class Scenes:
         rng = np.random.default_rng(0)
         self._poses = Poses(data)
         self._physiques = [bodies.random_physique(rng, bodies.TRAINING_SHAPES) for _ in range(700)]
-        self._stock = {kind: [kind(rng) for _ in range(120)] for kind in furniture.KINDS}
+        self._stock = {kind: [kind(rng) for _ in range(120)] for kind in _KINDS}
         self._rooms = [real.room(data, name) for name in real.TRAINING_ROOMS]
         self._filmed: list[tuple[Ints, Floats]] = []
         for take in real.filmed_takes(data, real.TRAINING_SUBJECTS):
@@ -125,9 +126,8 @@ class Scenes:
                 canvas.draw(_WALL, placement(outward * reach, yaw))
         for _ in range(rng.integers(2, 10 if walls else 4)):
             spot = _spot(rng, canvas.lens, u(0.8, 5.5))
-            kind = furniture.KINDS[rng.integers(len(furniture.KINDS))]
-            kind = furniture.chair if rng.random() < 0.15 else kind
-            room = 0.9 if kind in (furniture.sofa, furniture.desk) else 0.55
+            kind = _KINDS[rng.integers(len(_KINDS))]
+            room = 0.9 if kind in (furniture.sofa, furniture.desk, furniture.litter) else 0.55
             if any(np.linalg.norm(spot - other) < room for other in spots):
                 continue
             if spot[2] < 2.2 and rng.random() < 0.65:  # it would hide too much
@@ -135,7 +135,7 @@ class Scenes:
             thing, where = self._one(rng, kind), placement(spot, u(0, 7), scale=u(0.85, 1.15))
             canvas.draw(thing, where)
             corner = thing.vertices[rng.integers(len(thing.vertices))]
-            things.append(transformed(corner * [0.5, 1, 0.5], canvas.view @ where))
+            things.append(transformed(corner * [0.8, 1, 0.8], canvas.view @ where))
         return things
 
     def _filmed_scene(self, rng: Generator) -> Scene:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from appliance.core.skeleton import Floats
+from appliance.core.skeleton import Flags, Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +31,11 @@ class Lens:
         x = ((self.width - 1) / 2 - columns) * (depth / self.focal)
         y = ((self.height - 1) / 2 - rows) * (depth / self.focal)
         return np.stack([x, y, depth], -1)
+
+    def covers(self, points: Floats) -> Flags:
+        """Whether they are in the picture."""
+        reach = points[..., 2:] * (self.width / self.focal / 2, self.height / self.focal / 2)
+        return np.asarray((np.abs(points[..., :2]) < reach).all(axis=-1))
 
     def pixels(self, points: Floats) -> Floats:
         """(..., 2) columns and rows."""

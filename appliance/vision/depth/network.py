@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from appliance.core.resources import BUNDLED
-from appliance.core.skeleton import Floats, Ints
+from appliance.core.skeleton import Floats, Ints, Joint
 from appliance.vision.depth.crop import Crop
 from appliance.vision.depth.lens import Lens
 
@@ -25,6 +25,7 @@ class Look:
     facing: Floats  # (3,), judged from the picture alone; its length is how sure that is
     joints: Floats  # (20, 3), with left and right as the belief about facing has them
     seen: Floats  # (20,) log odds
+    hidden: float  # the share of the upper body's joints that are in the picture, but not seen
 
 
 class DepthNetwork:
@@ -53,4 +54,6 @@ class DepthNetwork:
         }
         person, facing, joints, seen = self._session.run(None, inputs)
         joints = joints @ axes.mT + np.array([crop.centre for crop in crops], np.float32)[:, None]
-        return list(map(Look, person.tolist(), np.matvec(axes, facing), joints, seen))
+        hidden = (self._lens.covers(joints) & (seen < 0))[:, : Joint.HIP_LEFT].mean(axis=1)
+        facing = np.matvec(axes, facing)
+        return list(map(Look, person.tolist(), facing, joints, seen, hidden.tolist()))

@@ -11,7 +11,7 @@ from appliance.vision.depth.floor import find_floor
 from appliance.vision.depth.lens import Lens
 from appliance.vision.depth.network import NO_BELIEF, DepthNetwork, Look
 from appliance.vision.depth.search import Search
-from appliance.vision.depth.subject import CONVINCING, WORTH_A_LOOK, Subject, place_of
+from appliance.vision.depth.subject import WORTH_A_LOOK, Subject, place_of
 
 MAX_PEOPLE = 16  # a camera; each costs a run of the network
 _SEARCH_INTERVAL, _FLOOR_INTERVAL = 0.09, 2.0  # seconds
@@ -62,17 +62,17 @@ class DepthTracker:
 
     def _find(self, depth: Ints, t: float, points: Floats) -> None:
         known = [body.joints for subject in self._subjects if (body := subject.body(t))]
-        places = self._search.places(points, np.reshape(known, (-1, 3)), t - self._searched)
+        elapsed = t - self._searched
+        places, changed = self._search.places(points, np.reshape(known, (-1, 3)), elapsed)
         glances = self._network.look(depth, list(places), [NO_BELIEF] * len(places))
-        self._search.note_empty([glance.person < CONVINCING for glance in glances])
         taken = [subject.joints for subject in self._subjects]
-        for glance in sorted(glances, key=lambda glance: -glance.person):
+        for glance, new in sorted(zip(glances, changed, strict=True), key=lambda it: -it[0].person):
             if glance.person <= WORTH_A_LOOK or len(self._subjects) == MAX_PEOPLE:
                 break
             if _is_among(glance.joints, taken):
                 continue
             (centred,) = self._network.look(depth, [place_of(glance)], [NO_BELIEF])
-            subject = Subject(t, centred)
+            subject = Subject(t, centred, new)
             look = self._look_at(depth, [subject])[subject]
             if look.person > WORTH_A_LOOK and not _is_among(look.joints, taken):
                 subject.update(t, look)
