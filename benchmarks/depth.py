@@ -40,8 +40,7 @@ def tracked(name: str, room: str | None) -> list[Frame]:
     if room:  # enlarged, so that its furniture begins just behind the person
         behind = (real.room(DATA, room)[::2, ::2] * 1.9).astype(np.uint16)
         pictures = np.where(pictures > 0, pictures, behind)
-    frames = track(pictures[held(len(pictures))], real.CLIP_LENS)
-    return [replace(frame, t=frame.t - HELD / FPS) for frame in frames]
+    return track(pictures[held(len(pictures))], real.CLIP_LENS, start=-HELD / FPS)
 
 
 def sdk_frames(take: Take) -> list[Frame]:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from appliance.core.skeleton import Frame
-from appliance.simulation.figure import perform
 from appliance.training.score.scoring import Score
 from benchmarks._depth import ARM_GESTURES, SCORING, Split, cached, shipped_model, takes_of
 from benchmarks._tables import print_table, share
@@ -14,23 +13,19 @@ TURNS = 10  # gestures by each person
 
 
 def scene(split: Split, number: int) -> Office:
-    """It opens with people turning round, from which the cameras learn where they stand.
-
-    Then all gesture at once, each with another gesture, so a command's name tells whose it is.
-    """
+    """All gesture at once, each with another gesture, so a command's name tells whose it is."""
     rng, parts = np.random.default_rng([split.seed, number]), []
     for person in range(HEADCOUNTS[number]):
         seated = person == 1 and number > 0
         subject = split.subjects[(number + person) % len(split.subjects)]
-        opening = perform("swivel" if seated else "turn_round", rng)[0].joints
-        clips = [("", on_the_spot(opening))]
+        clips = []
         for turn in range(TURNS):
             name = ARM_GESTURES[(number + turn + 2 * person) % len(ARM_GESTURES)]
             takes = [
                 t for t in takes_of(split) if (t.subject, t.labels[0].label) == (subject, name)
             ]
             clips.append((name, on_the_spot(takes[rng.integers(len(takes))].track.joints, seated)))
-        parts.append(clips)
+        parts.append([("", clips[0][1][[0] * 30]), *clips])
     return staffed_office(rng, parts, split.shapes)
 
 

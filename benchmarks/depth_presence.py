@@ -9,8 +9,8 @@ import numpy as np
 from appliance.core.skeleton import Frame, Ints, Joint
 from appliance.simulation.rendering import furniture
 from appliance.simulation.rendering.meshes import placement, transformed
-from appliance.simulation.rendering.sensors import Sensor
-from appliance.simulation.rendering.stage import Performer, Rig, office, workplace
+from appliance.simulation.rendering.sensors import SensorModel
+from appliance.simulation.rendering.stage import Performer, Tripod, office, workplace
 from appliance.training.depth import real
 from benchmarks import DATA
 from benchmarks._depth import SCORING, Split, cached, takes_of
@@ -28,7 +28,7 @@ CASES = {  # seated, at a desk, and from how near to how far
 }
 
 
-def still_person(split: Split, case: str, number: int) -> tuple[Rig, list, Performer]:
+def still_person(split: Split, case: str, number: int) -> tuple[Tripod, list, Performer]:
     seated, desk, nearest, farthest = CASES[case]
     rng = np.random.default_rng([split.seed, list(CASES).index(case), number])
     takes = [take for take in takes_of(split) if int(take.name[1:].split("_")[0]) < 20]  # upright
@@ -40,40 +40,44 @@ def still_person(split: Split, case: str, number: int) -> tuple[Rig, list, Perfo
     things += [furniture.FLOOR, *[workplace(rng, joints[0], desk).moved(stand)] * seated]
     chest = joints[0, Joint.SHOULDER_CENTER, 1]
     height = rng.uniform(1.3, 2.4) if distance > 2 else chest + rng.uniform(-0.2, 0.5)
-    rig = Rig.aimed((0, height, -distance), (distance * rng.uniform(-0.3, 0.3), chest - 0.15, 0))
-    rig = replace(rig, sensor=Sensor.any(rng)) if number % 2 else rig
-    return rig, things, Performer.cast(transformed(joints, stand), rng, split.shapes)
+    tripod = Tripod.aimed(
+        (0, height, -distance), (distance * rng.uniform(-0.3, 0.3), chest - 0.15, 0)
+    )
+    tripod = replace(tripod, sensor=SensorModel.any(rng)) if number % 2 else tripod
+    return tripod, things, Performer.cast(transformed(joints, stand), rng, split.shapes)
 
 
 @cached
 def found(split: Split, case: str, number: int) -> list[bool]:
-    rig, things, performer = still_person(split, case, number)
-    pictures = rig.film(things, [performer], [0] * FRAMES, np.random.default_rng(number))
-    neck = rig.sees(performer.joints[0, Joint.SHOULDER_CENTER])
+    tripod, things, performer = still_person(split, case, number)
+    pictures = tripod.film(things, [performer], [0] * FRAMES, np.random.default_rng(number))
+    neck = tripod.sees(performer.joints[0, Joint.SHOULDER_CENTER])
     return [
         any(
             np.linalg.norm(body.joints[Joint.SHOULDER_CENTER] - neck) < 0.4 for body in frame.bodies
         )
-        for frame in track(pictures, rig.lens, FPS)[SETTLING:]
+        for frame in track(pictures, tripod.lens, FPS)[SETTLING:]
     ]
 
 
-def empty_room(split: Split, number: int) -> tuple[Rig, list]:
+def empty_room(split: Split, number: int) -> tuple[Tripod, list]:
     rng = np.random.default_rng([split.seed, number])
     things = office(rng, 3)
     for x in (-0.9, 0, 0.9):
         spot = placement((x, 0, rng.uniform(-1.3, 1)), rng.uniform(0, 7))
         things.append(furniture.chair(rng).moved(spot))
     things = [thing for thing in things if thing.vertices[:, 2].max() > -1.5]
-    rig = Rig.aimed((rng.uniform(-1, 1), rng.uniform(1, 2.4), -2.5), (0, 1, 0.5))
-    return replace(rig, sensor=Sensor.any(rng)) if number % 2 else rig, things
+    tripod = Tripod.aimed((rng.uniform(-1, 1), rng.uniform(1, 2.4), -2.5), (0, 1, 0.5))
+    return replace(tripod, sensor=SensorModel.any(rng)) if number % 2 else tripod, things
 
 
 @cached
 def imagined(split: Split, number: int) -> list[Frame]:
     """With the camera's floor, for the floor's errors."""
-    rig, things = empty_room(split, number)
-    return track(rig.film(things, [], range(3 * FRAMES), np.random.default_rng(0)), rig.lens, FPS)
+    tripod, things = empty_room(split, number)
+    return track(
+        tripod.film(things, [], range(3 * FRAMES), np.random.default_rng(0)), tripod.lens, FPS
+    )
 
 
 def variants(name: str) -> Iterator[Ints]:

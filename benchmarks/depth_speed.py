@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from appliance.simulation.rendering.meshes import placement, transformed
-from appliance.simulation.rendering.stage import Performer, Rig, office
+from appliance.simulation.rendering.stage import Performer, Tripod, office
 from appliance.vision.colour.weights import fetch_weights
 from appliance.vision.depth import DepthTracker
 from benchmarks import ROOT
@@ -35,9 +35,9 @@ print(time.process_time() - began, np.mean(people[start:]))
 """
 
 
-def joggers(count: int) -> tuple[Rig, np.ndarray]:
+def joggers(count: int) -> tuple[Tripod, np.ndarray]:
     """They face the camera and arrive in an empty room, which suits the BlazePose tracker."""
-    rng, rig = np.random.default_rng(0), Rig.aimed((0, 1.5, -3.2), (0, 1, 0))
+    rng, tripod = np.random.default_rng(0), Tripod.aimed((0, 1.5, -3.2), (0, 1, 0))
     jogs = [take for take in takes_of(SCORING) if take.labels[0].label == "jog"]
     people = []
     for n in range(count):
@@ -46,13 +46,16 @@ def joggers(count: int) -> tuple[Rig, np.ndarray]:
         people.append(Performer.cast(transformed(jog, stand), rng, SCORING.shapes))
     things = [thing for thing in office(rng) if thing.vertices[:, 2].max() > 1.5]
     to_and_fro = np.abs(np.arange(SETTLING + MEASURED) % 58 - 29)
-    film = [*rig.film(things, [], range(EMPTY), rng), *rig.film(things, people, to_and_fro, rng)]
-    return rig, np.array(film)
+    film = [
+        *tripod.film(things, [], range(EMPTY), rng),
+        *tripod.film(things, people, to_and_fro, rng),
+    ]
+    return tripod, np.array(film)
 
 
-def ours(rig: Rig, film: np.ndarray) -> tuple[float, float]:
+def ours(tripod: Tripod, film: np.ndarray) -> tuple[float, float]:
     """Seconds, and people found a picture."""
-    tracker, people = DepthTracker(rig.lens), []
+    tracker, people = DepthTracker(tripod.lens), []
     for n, picture in enumerate(film):
         if n == EMPTY + SETTLING:
             began = time.process_time()
@@ -74,8 +77,8 @@ def blazepose(film: np.ndarray) -> tuple[float, float]:
 def main() -> None:
     rows = []
     for count in (0, 1, 4, 6):
-        rig, film = joggers(count)
-        (seconds, people), (old_seconds, old_people) = ours(rig, film), blazepose(film)
+        tripod, film = joggers(count)
+        (seconds, people), (old_seconds, old_people) = ours(tripod, film), blazepose(film)
         milliseconds = [f"{1000 * each / MEASURED:.2f}" for each in (seconds, old_seconds)]
         cores = f"{3 * FPS * seconds / MEASURED:.2f}"
         found = f"{people:.1f} and {old_people:.1f}"

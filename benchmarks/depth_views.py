@@ -6,7 +6,7 @@ import numpy as np
 
 from appliance.core.skeleton import OTHER_SIDE, Floats, Frame, Joint, Track
 from appliance.simulation.rendering.meshes import placement, transformed
-from appliance.simulation.rendering.stage import Performer, Rig, office
+from appliance.simulation.rendering.stage import Performer, Tripod, office
 from appliance.training.data.datasets import Take
 from benchmarks._depth import ARM_GESTURES, SCORING, Split, cached, takes_of
 from benchmarks._tables import print_table, share
@@ -30,10 +30,10 @@ def filmed(split: Split, number: int, degrees: int) -> tuple[list[Frame], Floats
     joints = on_the_spot(gestures_of(split)[number].track.joints)
     turned = transformed(joints, placement(yaw=np.radians(degrees) * (-1) ** number))
     performer = Performer.cast(turned, rng, split.shapes)
-    rig = Rig.aimed((0, rng.uniform(1.2, 2.3), -rng.uniform(2.6, 3.3)), (0, 1.1, 0))
+    tripod = Tripod.aimed((0, rng.uniform(1.2, 2.3), -rng.uniform(2.6, 3.3)), (0, 1.1, 0))
     things = [thing for thing in office(rng) if thing.vertices[:, 2].max() > 0]
-    frames = track(rig.film(things, [performer], held(len(joints)), rng), rig.lens)
-    return [replace(frame, t=frame.t - HELD / FPS) for frame in frames], rig.sees(turned)
+    pictures = tripod.film(things, [performer], held(len(joints)), rng)
+    return track(pictures, tripod.lens, start=-HELD / FPS), tripod.sees(turned)
 
 
 def nearest(frames: list[Frame], true: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Depth pictures of three cameras in, commands out. For a test, and for a benchmark."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,6 +8,7 @@ from datetime import datetime
 import numpy as np
 
 from appliance.core.events import Gesture
+from appliance.core.geometry import body_frame
 from appliance.core.skeleton import ALL_TRACKED, Body, Floats, Frame, Ints, Joint
 from appliance.fusion import Fusion
 from appliance.recognition.model import Model
@@ -17,7 +19,7 @@ from appliance.rules.rehearsal import rehearse
 from appliance.rules.settings import RoomSettings
 from appliance.simulation.figure import perform
 from appliance.simulation.rendering.meshes import Mesh, placement, transformed
-from appliance.simulation.rendering.stage import Performer, Rig, office, workplace
+from appliance.simulation.rendering.stage import Performer, Tripod, office, workplace
 from appliance.training.depth.poses import grounded, is_seated, tidied
 from appliance.vision.depth import DepthTracker, Lens
 
@@ -31,31 +33,36 @@ class Office:
     things: list[Mesh]
     performers: list[Performer]
     labels: list[list[Label]]  # of each performer
-    rigs: dict[str, Rig]
+    tripods: dict[str, Tripod]
+    walker: Performer  # who goes round alone first, so that the cameras learn where they stand
 
     def tracked(self, step: int = 1) -> list[Frame]:
-        """What the three cameras' workers would send."""
-        numbers, frames = range(0, len(self.performers[0].joints), step), []
-        for seed, (name, rig) in enumerate(self.rigs.items()):
-            pictures = rig.film(self.things, self.performers, numbers, np.random.default_rng(seed))
-            frames += track(pictures, rig.lens, FPS / step, name)
+        """What the three cameras' workers would send. The performers come in at time 0."""
+        frames, start = [], len(self.walker.joints) / FPS
+        for seed, (name, tripod) in enumerate(self.tripods.items()):
+            rng = np.random.default_rng(seed)
+            pictures = itertools.chain.from_iterable(
+                tripod.film(self.things, people, range(0, len(people[0].joints), step), rng)
+                for people in ([self.walker], self.performers)
+            )
+            frames += track(pictures, tripod.lens, FPS / step, name, -start)
         return sorted(frames, key=lambda frame: frame.t)
 
     def true(self, camera: str = "a") -> list[Frame]:
         """The skeletons that were rendered, as if one camera saw through everything."""
-        rig = self.rigs[camera]
-        joints = rig.sees(np.stack([performer.joints for performer in self.performers], 1))
+        tripod = self.tripods[camera]
+        joints = tripod.sees(np.stack([performer.joints for performer in self.performers], 1))
         bodies = ([Body(n, each, ALL_TRACKED) for n, each in enumerate(now, 1)] for now in joints)
-        return [Frame(n / FPS, camera, tuple(now), rig.floor) for n, now in enumerate(bodies)]
+        return [Frame(n / FPS, camera, tuple(now), tripod.floor) for n, now in enumerate(bodies)]
 
 
-def track(pictures: Iterable[Ints], lens: Lens, fps: float = FPS, name: str = "a") -> list[Frame]:
+def track(
+    pictures: Iterable[Ints], lens: Lens, fps: float = FPS, name: str = "a", start: float = 0
+) -> list[Frame]:
     """From a cold start."""
     tracker = DepthTracker(lens)
-    return [
-        Frame(n / fps, name, tracker.push(picture, n / fps), tracker.floor)
-        for n, picture in enumerate(pictures)
-    ]
+    timed = ((start + n / fps, picture) for n, picture in enumerate(pictures))
+    return [Frame(t, name, tracker.push(picture, t), tracker.floor) for t, picture in timed]
 
 
 def staffed_office(rng, parts: Sequence[Sequence[Clip]], shapes: range) -> Office:
@@ -74,11 +81,22 @@ def staffed_office(rng, parts: Sequence[Sequence[Clip]], shapes: range) -> Offic
             things.append(workplace(rng, joints[0]).moved(stand))
         performers.append(Performer.cast(transformed(joints, stand), rng, shapes))
         labels.append(spans)
-    rigs = {}
+    tripods = {}
     for n, name in enumerate("abc"):
         x, _, z = placement(yaw=2 * np.pi * n / 3 + rng.normal(0, 0.1))[:3, 2] * -3.3
-        rigs[name] = Rig.aimed((x, rng.uniform(1.9, 2.4), z), (0, 1.05, 0))
-    return Office(things, performers, labels, rigs)
+        tripods[name] = Tripod.aimed((x, rng.uniform(1.9, 2.4), z), (0, 1.05, 0))
+    away_from_desk = placement(yaw=first + 2 * np.pi / len(parts)) @ placement((0, 0, -0.4))
+    walker = Performer.cast(transformed(_lap(), away_from_desk), rng, shapes)
+    return Office(things, performers, labels, tripods, walker)
+
+
+def _lap(seconds: float = 9, radius: float = 0.85) -> Floats:
+    """A walk round the origin."""
+    gait = tidied(perform("walk")[0].joints)[np.arange(int(seconds * FPS)) % 100 + 30]
+    gait = grounded(gait @ body_frame(gait)[1].mT)
+    turns = np.linspace(0, 0.8 * seconds / radius, len(gait))
+    stands = (placement(yaw=turn) @ placement((radius, 0, 0)) for turn in turns)
+    return np.array([transformed(*each) for each in zip(gait, stands, strict=True)])
 
 
 def on_the_spot(joints: Floats, seated: bool = False) -> Floats:

@@ -14,7 +14,7 @@ import numpy as np
 from appliance.core.skeleton import Floats, Ints
 from appliance.simulation.rendering.canvas import Canvas
 from appliance.simulation.rendering.meshes import box, placement, transformed
-from appliance.simulation.rendering.sensors import Sensor
+from appliance.simulation.rendering.sensors import SensorModel
 from appliance.training.depth.real import CLIP_HEIGHT, CLIP_LENS, CLIP_TILT, clip
 
 FOCAL = CLIP_LENS.focal
@@ -66,7 +66,7 @@ class Room:
         canvas = Canvas(CLIP_LENS, self._view)
         for ends in np.reshape(boxes, (-1, 3, 2)):
             canvas.draw(box(ends.mean(axis=1), np.ptp(ends, axis=1)))
-        return _metres(Sensor().read(canvas, self._random))
+        return _metres(SensorModel().read(canvas, self._random))
 
     def person(self, image: Floats, x: float = 0, z: float = 0) -> Floats:
         """A layer for `raw`: a clip's image, shifted. It has only the side once seen."""

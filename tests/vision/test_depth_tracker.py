@@ -191,7 +191,6 @@ def test_someone_with_the_background_removed_is_there_from_the_first_pictures(da
     assert frames[-1].floor is None
 
 
-@pytest.mark.xfail(strict=True, reason="the first weights take a real chair or plant for someone")
 @pytest.mark.parametrize("name", real.SCORING_ROOMS)
 def test_a_real_empty_room_shows_nobody_and_its_floor(data, name):
     frames = track([real.room(data, name)] * 40, real.ROOM_LENS, fps=10)

@@ -14,7 +14,7 @@ _MARGIN = 128  # a picture takes its noise from a random place in a field that m
 
 
 @dataclass(frozen=True, slots=True)
-class Sensor:
+class SensorModel:
     """The defaults are a Kinect v1's, at 320x240. Nearness is 1 / depth."""
 
     swelling: int = 2  # near things grow by one pixel less than this

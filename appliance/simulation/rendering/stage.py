@@ -10,7 +10,7 @@ from appliance.core.skeleton import Floats, Ints, Joint, Plane
 from appliance.simulation.rendering import bodies, furniture
 from appliance.simulation.rendering.canvas import Canvas
 from appliance.simulation.rendering.meshes import Mesh, Triple, box, placement, transformed
-from appliance.simulation.rendering.sensors import Sensor
+from appliance.simulation.rendering.sensors import SensorModel
 from appliance.vision.depth.lens import KINECT, Lens
 
 _HALF_KINECT = KINECT.resized(320)
@@ -35,12 +35,12 @@ class Performer:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Rig:
+class Tripod:
     """A camera in its place."""
 
     view: Floats  # from the room's frame to the camera's
     lens: Lens = _HALF_KINECT
-    sensor: Sensor = field(default_factory=Sensor)
+    sensor: SensorModel = field(default_factory=SensorModel)
 
     @classmethod
     def aimed(cls, eye: Triple, at: Triple) -> Self:

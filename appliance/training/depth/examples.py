@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from appliance.core.skeleton import OTHER_SIDE, Flags, Floats, Ints
 from appliance.core.skeleton import Joint as J
 from appliance.simulation.rendering.bodies import trunk_axes
-from appliance.training.depth.scenes import Scene
-from appliance.vision.depth.crop import PIXELS, Crop
+from appliance.training.depth.scenes import TrainingScene
+from appliance.vision.depth.crop import PIXELS, DepthCrop
 from appliance.vision.depth.lens import Lens
 
 Examples = NDArray[np.void]
@@ -33,7 +33,7 @@ _MIRROR = np.array([-1, 1, 1], np.float32)
 
 
 def gather(
-    scenes: Iterator[Scene], rng: Generator, people: int, empty: int
+    scenes: Iterator[TrainingScene], rng: Generator, people: int, empty: int
 ) -> tuple[Examples, Examples]:
     """That many examples with a person, and with nobody."""
     someone, nobody = np.zeros(people, EXAMPLE), np.zeros(empty, EXAMPLE)
@@ -51,7 +51,7 @@ def gather(
                 centre = on_trunk * (1 - 0.12 / np.linalg.norm(on_trunk)) + rng.normal(0, 0.14, 3)
             gaps = _from_trunks(centre, scene.people)
             if gaps.argmin() == n and gaps[n] < _ON_SOMEONE and centre[2] > 0.3:
-                crop = Crop.around(centre)
+                crop = DepthCrop.around(centre)
                 answers = (joints - centre) @ crop.axes, seen[n], facing[n, :, 2] @ crop.axes
                 someone[found] = (
                     crop.cut(scene.depth, scene.lens),
@@ -62,7 +62,7 @@ def gather(
                 found += 1
         for centre in _decoys(scene, rng):
             if blank < empty and (scene.is_real_room or blank * people <= found * empty):
-                crop = Crop.around(centre)
+                crop = DepthCrop.around(centre)
                 nobody[blank] = crop.cut(scene.depth, scene.lens), crop.distance, 0, 0, 0, 0
                 blank += 1
     return someone, nobody
@@ -93,7 +93,7 @@ def is_in_view(seen: Flags) -> bool:
     return bool(trunk.sum() >= 2 or (trunk.any() and seen.sum() >= 6))
 
 
-def _decoys(scene: Scene, rng: Generator) -> Iterator[Floats]:
+def _decoys(scene: TrainingScene, rng: Generator) -> Iterator[Floats]:
     """Places with nobody: on furniture, on any surface, and in the air where someone just was."""
     lens = scene.lens
     count = 12 if scene.is_real_room else 2

@@ -8,11 +8,11 @@ import onnx
 import torch
 from onnx import helper, numpy_helper
 
-from appliance.training.depth.network import Network
+from appliance.training.depth.network import VotingNetwork
 from appliance.vision.depth.crop import PIXELS
 
 
-def export(network: Network, path: Path) -> None:
+def export(network: VotingNetwork, path: Path) -> None:
     inputs = {"square": (2, PIXELS, PIXELS), "distance": (2,), "belief": (2, 3)}
     outputs = ["person", "facing", "joints", "seen", "rough", "weights"]
     file = io.BytesIO()

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from appliance.core.skeleton import PARENT
 from appliance.training.depth.examples import EXAMPLE, Examples, gather, mirrored
-from appliance.training.depth.network import Network
+from appliance.training.depth.network import VotingNetwork
 from appliance.training.depth.scenes import Scenes
 
 _PEOPLE, _EMPTY = 72, 20  # crops in a batch
@@ -26,7 +26,7 @@ _IMPORTANCE = torch.tensor([1, 1, 1, 1, *[1.2, 2, 3, 2] * 2, *[0.6, 0.7, 0.9, 0.
 class Fitting:
     def __init__(self, checkpoint: Path) -> None:
         torch.manual_seed(0)
-        self.network = Network().to(memory_format=torch.channels_last)
+        self.network = VotingNetwork().to(memory_format=torch.channels_last)
         self.round, self._checkpoint, self._hard = 0, checkpoint, np.zeros(0, EXAMPLE)
         # Muon learns much faster than Adam, but takes only matrices: it is given views.
         inner = {

@@ -63,7 +63,7 @@ class _Arms(nn.Module):
         return torch.cat([trunk, better.flatten(1, 2), legs], 1)
 
 
-class Network(nn.Module):
+class VotingNetwork(nn.Module):
     """Judges from the picture alone whether it shows a person, and which way they face.
 
     Only then is it told which way the tracker believes that they face. So it never has to split

@@ -13,7 +13,7 @@ from appliance.core.skeleton import Joint as J
 from appliance.simulation.rendering import bodies, furniture
 from appliance.simulation.rendering.canvas import Canvas
 from appliance.simulation.rendering.meshes import Mesh, box, placement, transformed
-from appliance.simulation.rendering.sensors import Sensor
+from appliance.simulation.rendering.sensors import SensorModel
 from appliance.training.depth import real
 from appliance.training.depth.poses import Poses, is_seated
 from appliance.vision.depth.lens import Lens
@@ -24,7 +24,7 @@ _WALL = box((0, 2, 0.1), (30, 4, 0.2))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Scene:
+class TrainingScene:
     depth: Ints
     lens: Lens
     people: Floats  # (n, 20, 3), in the camera's frame
@@ -44,7 +44,7 @@ class Scenes:
             pictures = real.clip(data, take.name)
             self._filmed += zip(pictures, real.in_step(pictures, take.track.joints), strict=True)
 
-    def stream(self, rng: Generator) -> Iterator[Scene]:
+    def stream(self, rng: Generator) -> Iterator[TrainingScene]:
         cast = self._cast(rng)
         while True:
             yield (
@@ -60,7 +60,7 @@ class Scenes:
             for joints, physique, placements in zip(poses, chosen, parts, strict=True):
                 yield joints, physique.posed(placements)
 
-    def _scene(self, rng: Generator, cast: Iterator[tuple[Floats, Mesh]]) -> Scene:
+    def _scene(self, rng: Generator, cast: Iterator[tuple[Floats, Mesh]]) -> TrainingScene:
         u = rng.uniform
         lens = Lens(320, 240, u(260, 310) if rng.random() < 0.6 else u(165, 330))
         height = u(0.6, 1.6) if rng.random() < 0.55 else u(1.6, 2.5)
@@ -84,14 +84,14 @@ class Scenes:
             spots.append(spot)
         if not bare:
             things = self._furnish(rng, canvas, spots, walls=not borrowed)
-        depth = Sensor.any(rng).read(canvas, rng)
+        depth = SensorModel.any(rng).read(canvas, rng)
         if borrowed:
             depth = _nearer(depth, self._real_room(rng, lens, stretch))
         if rng.random() < 0.2:  # a picture that is registered to a colour camera has blind edges
             top, left, right = rng.integers(1, 24, 3)
             depth[:top] = depth[:, :left] = depth[:, -right:] = depth[-4:] = 0
         everyone, places = np.reshape(people, (-1, 20, 3)), np.reshape(things, (-1, 3))
-        return Scene(depth, lens, everyone, places, borrowed)
+        return TrainingScene(depth, lens, everyone, places, borrowed)
 
     def _put_person(
         self, rng: Generator, canvas: Canvas, stand: Floats, joints: Floats, mesh: Mesh, bare: bool
@@ -138,7 +138,7 @@ class Scenes:
             things.append(transformed(corner * [0.8, 1, 0.8], canvas.view @ where))
         return things
 
-    def _filmed_scene(self, rng: Generator) -> Scene:
+    def _filmed_scene(self, rng: Generator) -> TrainingScene:
         picture, joints = self._filmed[rng.integers(len(self._filmed))]
         lens, size = real.CLIP_LENS, rng.uniform(0.9, 1.15)
         # Scaled about the camera, and through another lens, it is someone of another build.
@@ -151,8 +151,8 @@ class Scenes:
             eye = placement((0, real.CLIP_HEIGHT * size, 0), 0, np.radians(real.CLIP_TILT))
             canvas = Canvas(lens, np.linalg.inv(eye))
             things = self._furnish(rng, canvas, [transformed(joints[0], eye) * [1, 0, 1]])
-            depth = _nearer(depth, Sensor.any(rng).read(canvas, rng))
-        return Scene(depth, lens, joints[None], np.reshape(things, (-1, 3)))
+            depth = _nearer(depth, SensorModel.any(rng).read(canvas, rng))
+        return TrainingScene(depth, lens, joints[None], np.reshape(things, (-1, 3)))
 
     def _real_room(self, rng: Generator, lens: Lens, stretch: float) -> Ints:
         room = self._rooms[rng.integers(len(self._rooms))]

@@ -20,7 +20,7 @@ _PITCH = 2 * REACH / PIXELS
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Crop:
+class DepthCrop:
     centre: Floats
     distance: float
     axes: Floats  # columns: the turned camera's x, y and z

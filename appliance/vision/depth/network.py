@@ -9,7 +9,7 @@ import numpy as np
 
 from appliance.core.resources import BUNDLED
 from appliance.core.skeleton import Floats, Ints, Joint
-from appliance.vision.depth.crop import Crop
+from appliance.vision.depth.crop import DepthCrop
 from appliance.vision.depth.lens import Lens
 
 WEIGHTS = BUNDLED / "models" / "depth.onnx"
@@ -45,7 +45,7 @@ class DepthNetwork:
         return list(itertools.chain.from_iterable(looks))
 
     def _run(self, depth: Ints, places: Sequence[Floats], beliefs: Sequence[Floats]) -> list[Look]:
-        crops = [Crop.around(place) for place in places]
+        crops = [DepthCrop.around(place) for place in places]
         axes = np.array([crop.axes for crop in crops])
         inputs = {
             "square": np.array([crop.cut(depth, self._lens) for crop in crops]),

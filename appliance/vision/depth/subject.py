@@ -11,13 +11,13 @@ from appliance.vision.depth.cloud import NEAREST
 from appliance.vision.depth.network import Look
 
 # Log odds of being a person. It takes much to be believed, and little to stay so.
-_CONVINCING, WORTH_A_LOOK, _VISIBLE = 3.5, 1.0, -1.0
+_SURE, _CONVINCING, WORTH_A_LOOK, _VISIBLE = 5.2, 4.2, 1.0, -1.0
 _FRAGMENT_DOUBT = 4.0  # more is asked of someone all but hidden, as clutter can look like that
 _SCENERY_DOUBT = 2.0  # and of what has been looked at before, and has not changed since
 _EVIDENCE_NEEDED, _EVIDENCE_AGAINST = 4.0, -3.0  # summed over looks
 # Seconds.
 _UNSEEN_SHOWN, _UNSEEN_KEPT = 0.25, 2.0
-_LIFELESS_KEPT = 120.0  # neither moving nor convincing: a coat must not stay a person for ever
+_LIFELESS_KEPT = 120.0  # neither moving nor sure: a coat must not stay a person for ever
 _SLOWLY = 1.0  # over which those two are judged
 _FACING_MEMORY = 0.5  # of sure looks, to undo a long-held belief
 _FACING_LAG = 0.08
@@ -89,7 +89,7 @@ class Subject:
         self._usual_odds = towards(self._usual_odds, odds, _SLOWLY)
         self._head = towards(self._head, look.joints[Joint.HEAD], _SLOWLY)
         moved = math.dist(self._head, self._rested_head) > _SIGN_OF_LIFE
-        if moved or self._usual_odds > _CONVINCING + _SCENERY_DOUBT:
+        if moved or self._usual_odds > _SURE:
             self._alive_at, self._rested_head = t, self._head
 
     def body(self, t: float) -> Body | None:
