@@ -16,13 +16,14 @@ class Absence(msgspec.Struct, frozen=True):
 
 class Owed(msgspec.Struct, frozen=True):
     absences: dict[str, Absence] = {}  # by zone
-    undos: dict[str, tuple[float, Level]] = {}  # by device: when, and to which level
+    # By device: when, to which level, and from which.
+    undos: dict[str, tuple[float, Level, Level | None]] = {}
     debts: dict[str, tuple[Action, str]] = {}  # by device: what, and the empty zone
 
     def shifted(self, seconds: float) -> "Owed":
         """On a clock that reads this much more."""
         return Owed(
             {zone: Absence(it.last_seen + seconds, it.given) for zone, it in self.absences.items()},
-            {device: (due + seconds, level) for device, (due, level) in self.undos.items()},
+            {device: (undo[0] + seconds, *undo[1:]) for device, undo in self.undos.items()},
             self.debts,
         )

@@ -22,10 +22,10 @@ class Undo:
     rule: RuleSettings | None = None
     left_at: Level | None = None
 
-    def overtaken(self, level: Level | None) -> bool:
+    def overtaken(self, level: Level | None, slack: float) -> bool:
         """Whether someone has set the device another way, such as by its own switch."""
         left = self.left_at
-        return level is not None and left is not None and abs(level - left) > _SLACK
+        return level is not None and left is not None and abs(level - left) > slack
 
 
 @dataclass(slots=True)
@@ -69,6 +69,9 @@ class Orders:
     def repeatable(self, device: str, text: str) -> bool:
         action = self._parsed(device, text)
         return action is not None and self._abilities[device].repeatable(action)
+
+    def switches_off(self, device: str, text: str) -> bool:
+        return self._parsed(device, text) in ("off", 0)
 
     def moves(self, device: str) -> bool:
         return self._abilities[device].moves
@@ -114,17 +117,16 @@ class Orders:
             self.undos[device] = Undo(now + rule.undo_after, before, rule, after)
         return outcome
 
-    def due(
-        self, now: float, told: Circumstances, clear: bool, occupied: bool
-    ) -> Iterator[Decision]:
+    def due(self, now: float, told: Circumstances, clear: bool, empty: bool) -> Iterator[Decision]:
         """`clear` is whether something may move unasked."""
         self._unattended = {name for name in self._unattended if self.devices[name].moving}
         if not clear:
             yield from self.halt(now)
         for device, undo in list(self.undos.items()):
-            level = self.devices[device].level
+            in_percent = any(it.unit == "%" for it in self._abilities[device].sliders)
+            overtaken = undo.overtaken(self.devices[device].level, _SLACK * in_percent)
             # Switching off is right even so: a lamp may have obeyed without saying it.
-            if now >= undo.due and undo.overtaken(level) and (undo.level or self.moves(device)):
+            if now >= undo.due and overtaken and (undo.level or self.moves(device)):
                 del self.undos[device]
             elif not self.moves(device):
                 if now >= undo.due:
@@ -138,8 +140,12 @@ class Orders:
         for device, debt in list(self.debts.items()):
             undone, state = debt.emptied is None, self.devices[device]
             late = undone and now - debt.due > LATE_S
-            held = told.observing or (late and occupied) or (told.paused and not undone)
-            if late and debt.action and not state.level:
+            held = (
+                told.observing
+                or (late and (not empty or (debt.action and state.level is None)))
+                or (told.paused and not undone)
+            )
+            if late and debt.action and state.level == 0:
                 del self.debts[device]  # it would switch on, long after anyone wanted that
             elif not held and now >= debt.retry_at and not (state.offline and debt.wait):
                 undos = dict(self.undos)  # a retry is no new command

@@ -1,6 +1,7 @@
 """Rules on presence and vacancy."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from appliance.core.names import PRESENCE
 from appliance.rules.conditions import Circumstances, unmet
@@ -82,5 +83,10 @@ class PresenceRules:
         self, stages: list[tuple[float, str]], wait: float, device: str, text: str
     ) -> bool:
         if (wait, text) in stages or any(wait < later for later, _ in stages):
+            return False
+        # Nor does anything follow an `off` of at least as long a wait, from whichever zone.
+        others = (stage for given in self.given.values() for stage in given.get(device, ()))
+        off = partial(self._orders.switches_off, device)
+        if not off(text) and any(later >= wait and off(said) for later, said in others):
             return False
         return all(text != said for _, said in stages) or self._orders.repeatable(device, text)

@@ -78,7 +78,7 @@ class Rules:
         return [
             *self._presence.step(now, told, clear),
             *self._gestures.step(room, told),
-            *self._orders.due(now, told, clear, bool(self._zones.occupancy[WHOLE_ROOM].occupied)),
+            *self._orders.due(now, told, clear, self._zones.occupancy[WHOLE_ROOM].surely_empty),
         ]
 
     def overrule(self, device: str) -> None:
@@ -116,14 +116,16 @@ class Rules:
             if it.last_seen is not None
         }
         undos = {
-            name: (it.due, it.level) for name, it in orders.undos.items() if not orders.moves(name)
+            name: (it.due, it.level, it.left_at)
+            for name, it in orders.undos.items()
+            if not orders.moves(name)
         }
         debts = {}
         for name, debt in orders.debts.items():
             if debt.emptied is not None:
                 debts[name] = debt.action, debt.emptied
             elif not isinstance(debt.action, str):
-                undos[name] = debt.due, debt.action
+                undos[name] = debt.due, debt.action, None
         return Owed(absences, undos, debts)
 
     def take_on(self, owed: Owed) -> None:
@@ -134,9 +136,9 @@ class Rules:
                 occupancy.last_seen = occupancy.surely_seen = min(absence.last_seen, self._now)
                 occupancy.absence = self._now - occupancy.last_seen
                 self._presence.given[zone] = copy.deepcopy(absence.given)
-        for name, (due, level) in owed.undos.items():
+        for name, (due, level, left_at) in owed.undos.items():
             if orders.may_owe(name, level):
-                orders.undos[name] = Undo(due, level)
+                orders.undos[name] = Undo(due, level, left_at=left_at)
         for name, (action, emptied) in owed.debts.items():
             if orders.may_owe(name, action):
                 # Not before the cameras have had a look.

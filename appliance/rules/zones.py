@@ -38,6 +38,10 @@ class Occupancy:
     def steady_people(self) -> int | None:
         return (self._counts and self._counts[0][1]) or self.people
 
+    @property
+    def surely_empty(self) -> bool:
+        return self.occupied is False and self.seen_empty_s >= CLEAR_S
+
     def perhaps_seen(self, now: float) -> None:
         self.last_seen, self.seen_empty_s = now, 0.0
 

@@ -100,7 +100,7 @@ def test_a_day_in_the_meeting_room(broker, arduino, tmp_path, monkeypatch):
         assert heard.objects("appliance/office/gesture")[-1]["target"] == "projector"
 
         blinks = len(arduino.edges(STATUS))
-        does(acting("raise_hand", "circle"), at, "armed circle", "blinds closed")
+        does(acting("raise_hand", "clap"), at, "armed clap", "blinds closed")
         room.until_state("blinds", "closed")
         assert (ceiling.level, round(ceiling.kelvin, -2), blinds.level) == (20, 2700, 0)
         assert len(arduino.edges(STATUS)) > blinks

@@ -84,7 +84,11 @@ def test_a_pause_or_a_lesson_drives_nothing_and_ends_an_arming():
 
 def test_pointing_toggles_each_device_with_its_own_cooldown():
     room = Office(POINT)
-    assert [points(room.wait(1), x) for x in (-1, 1, 1)] == [["lamp on"], ["fan on"], ["cooling down"]]
+    assert [points(room.wait(1), x) for x in (-1, 1, 1)] == [
+        ["lamp on"],
+        ["fan on"],
+        ["cooling down"],
+    ]
     assert room.decisions[0].gesture.target == "fan"
     assert room.wait(2).sees(Pointing(room.now, 1, "left", (0, 1, 1.4), (0, -1, 0))) == []
 

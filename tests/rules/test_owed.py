@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from appliance.core.room import Occupant
+from appliance.rules.schedule import LocalTime
 from appliance.rules.zones import CLEAR_S
 from tests.support.office import DEVICES, Office
 
@@ -145,8 +147,8 @@ def test_a_late_undo_switches_nothing_on_and_nothing_off_over_people():
     room.does("punch")
     room.deaf = {"lamp"}
     room.wait(600, people=0).deaf = set()
-    assert room.wait(600).told["lamp"] == [100]
-    assert room.wait(1, people=0).told["lamp"] == [100, 0]
+    assert room.wait(600).wait(1, people=0).wait(9, people=None).told["lamp"] == [100]
+    assert room.wait(CLEAR_S, people=0).told["lamp"] == [100, 0]
 
 
 def test_one_empty_frame_after_a_long_blindness_is_no_vacancy():
@@ -166,3 +168,21 @@ def test_blinds_whose_position_was_not_known_have_no_undo():
     room = Office(BRIEFLY | {"do": {"blinds": "open"}}, devices=blinds).set("blinds", level=None)
     room.does("punch")
     assert room.wait(100, people=0).told["blinds"] == [100]
+
+
+def test_nothing_lights_a_lamp_that_another_vacancy_has_switched_off():
+    zones = {"desk": {"polygon": [[0, 0], [2, 0], [0, 2]]}}
+    room = Office(DIM | {"zone": "desk"}, OFF, zones=zones).wait(1, (Occupant(1, (0.5, 0.5)),))
+    assert room.wait(100, people=0, paused=True).wait(9, people=0).told["lamp"] == [0]
+    room = Office(DIM | {"hours": "8-18", "empty_for": 60}, OFF | {"hours": "18-8"}).wait(1)
+    room.wait(100, people=0, local_time=LocalTime(4, 20 * 60))
+    assert room.wait(100, people=0).told["lamp"] == [0]
+
+
+def test_an_undo_outlasts_a_restart_in_which_the_level_is_not_known_at_first():
+    room = Office(BRIEFLY).command("lamp", 30)
+    room.does("punch")
+    room.restart(after=400).set("lamp", level=None).wait(9, people=0).set("lamp", level=100)
+    assert room.wait(1, people=0).told["lamp"] == [30, 100, 30]
+    room.does("punch")
+    assert room.set("lamp", level=0).restart().wait(100).told["lamp"] == [30, 100, 30, 100]
