@@ -27,7 +27,7 @@ _TRIAL_STEP = 0.1
 
 
 @dataclass(slots=True)
-class _Draft:
+class _PendingModel:
     """A model in the making, which nothing uses until it is kept."""
 
     what: str
@@ -38,7 +38,7 @@ class _Draft:
 
 
 @dataclass(slots=True)
-class _Course(_Draft):
+class _NewGesture(_PendingModel):
     name: str = ""
     mime: str | None = None  # what the simulated figure does at each prompt
     stage: str = "countdown"  # then recording, learning, review and trial, or failed
@@ -54,8 +54,8 @@ class Teaching:
 
     def __init__(self, host: Host, editor: Editor) -> None:
         self._host, self._editor = host, editor
-        self._course: _Course | None = None
-        self._unlearned: _Draft | None = None
+        self._course: _NewGesture | None = None
+        self._unlearned: _PendingModel | None = None
         self._task: asyncio.Future[None] | None = None
         self._learning = asyncio.Lock()
 
@@ -75,7 +75,7 @@ class Teaching:
         if mime and mime not in UNTAUGHT:
             raise ApplianceError(f'the figure cannot show "{mime}"; {suggestion(mime, UNTAUGHT)}')
         name = self._checked(name)
-        course = _Course(f"teaching {name}", self._host.config.model, name=name, mime=mime)
+        course = _NewGesture(f"teaching {name}", self._host.config.model, name=name, mime=mime)
         self._course = course
         await self._begin(self._record_and_learn, course)
 
@@ -106,7 +106,7 @@ class Teaching:
     async def unlearn_event(self, event: Gesture | NearMiss, track: Track) -> Json:
         """Learn that a movement was not a gesture. It takes effect only if it is then kept."""
         config, model = self._host.config, self._host.model
-        draft = _Draft(f"teaching that a movement was not {event.gesture}", config.model)
+        draft = _PendingModel(f"teaching that a movement was not {event.gesture}", config.model)
         facts = track, event.gesture, event.t, config.sensitivities(model)
         return await self._unlearn(draft, partial(not_a_gesture, model, *facts))
 
@@ -116,7 +116,7 @@ class Teaching:
         kept = await asyncio.to_thread(self._host.kept_features)
         if len(kept.files) != events:
             raise ApplianceError("the trial's events have changed meanwhile; look again")
-        draft = _Draft("teaching that nobody meant the trial's gestures", config.model)
+        draft = _PendingModel("teaching that nobody meant the trial's gestures", config.model)
         draft.once_kept = kept.discard
         lesson = partial(none_meant, model, kept.traces, config.sensitivities(model))
         return await self._unlearn(draft, lesson)
@@ -132,12 +132,14 @@ class Teaching:
             raise ApplianceError(f'the name "{name}" is taken; choose another')
         return name
 
-    def _named(self, lesson: int) -> _Course:
+    def _named(self, lesson: int) -> _NewGesture:
         if self._course is None or self._course.id != lesson:
             raise ApplianceError("that lesson is over: it was kept, discarded or recorded again")
         return self._course
 
-    async def _begin(self, work: Callable[[_Course], Awaitable[None]], course: _Course) -> None:
+    async def _begin(
+        self, work: Callable[[_NewGesture], Awaitable[None]], course: _NewGesture
+    ) -> None:
         await self.halt()
         self._task = asyncio.ensure_future(work(course))
 
@@ -145,14 +147,14 @@ class Teaching:
         async with self._learning:
             return await learn(lesson)
 
-    async def _unlearn(self, draft: _Draft, lesson: Callable[[], Learned]) -> Json:
+    async def _unlearn(self, draft: _PendingModel, lesson: Callable[[], Learned]) -> Json:
         if self._course or self._learning.locked():
             raise ApplianceError("something else is being taught; finish or discard that first")
         draft.learned = await self._learn(lesson)
         self._unlearned = draft
         return {"lesson": draft.id, "warnings": draft.learned.warnings}
 
-    async def _record_and_learn(self, course: _Course) -> None:
+    async def _record_and_learn(self, course: _NewGesture) -> None:
         try:
             people = await self._record(course)
             course.stage = "learning"
@@ -163,7 +165,7 @@ class Teaching:
             return
         course.stage = "review"
 
-    async def _record(self, course: _Course) -> list[Track]:
+    async def _record(self, course: _NewGesture) -> list[Track]:
         if scene := self._host.scene:
             scene.follow_script(False)
         with listening(self._host) as heard:
@@ -179,10 +181,9 @@ class Teaching:
             raise ApplianceError("nobody was in view; stand where the Live tab shows all of you")
         return people
 
-    async def _trial(self, course: _Course) -> None:
+    async def _trial(self, course: _NewGesture) -> None:
         config, model = self._host.config, _learned(course).model
-        recognizer = Recognizer(model)
-        recognizer.tune(config.sensitivity, config.sensitivities(model))
+        recognizer = Recognizer(model, sensitivities=config.sensitivities(model))
         course.threshold = recognizer.thresholds[course.name]
         course.stage, course.count, course.heard, course.problem = "trial", 0, None, None
         try:
@@ -200,7 +201,7 @@ class Teaching:
             course.stage = "review"
 
 
-def _learned(draft: _Draft) -> Learned:
+def _learned(draft: _PendingModel) -> Learned:
     if draft.learned is None:
         raise ApplianceError("no gesture has been learned yet; record one first")
     return draft.learned

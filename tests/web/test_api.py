@@ -15,6 +15,7 @@ from appliance.web.asking import MAX_AGE
 from appliance.web.live import MAX_PAGES
 from appliance.web.server import MAX_CONNECTIONS
 from tests.support.command import run_daemon
+from tests.support.page import poll
 
 CLAP = {"when": "clap", "do": {"lamp": "on"}}
 ZONE = {"polygon": [[0, 1], [2, 1], [2, 3]]}

@@ -6,9 +6,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from appliance.core.names import NOT_COMMANDS
-from appliance.recognition.recognizer import Recognizer, gestures_in
-from appliance.simulation import figure
+from tests.support.mistakes import plain_mistake
 from tests.support.page import poll, press
 
 LEARNING_MS = 150_000
@@ -21,17 +19,7 @@ OscillatorNode.prototype.start = function () { beeps += 1; start.call(this); };
 
 @pytest.fixture(scope="module")
 def lookalike(shipped):
-    """An everyday move of the figure that a keen model takes for one command, and that command."""
-
-    def fired(track, sensitivity):
-        return [it.gesture for it in gestures_in(Recognizer(shipped, sensitivity).push([track])[0])]
-
-    for move in figure.EVERYDAY:
-        track = figure.perform(move)[0]
-        keen = fired(track, 1)
-        if len(keen) == 1 and keen[0] not in NOT_COMMANDS and fired(track, 0.85) == keen:
-            return move, keen[0]
-    pytest.fail("the figure has no such move; give it one")
+    return plain_mistake(shipped)
 
 
 @pytest.fixture
