@@ -1,4 +1,5 @@
 import json
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ def command(config_path: Path, days: int, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(figures))
     elif figures["from"]:
-        _show(figures)
+        _show(figures, config_path)
     else:
         click.echo(
             f"Nobody was seen in the last {days:g} days, by the log in "
@@ -43,7 +44,7 @@ def command(config_path: Path, days: int, as_json: bool) -> None:
         )
 
 
-def _show(figures: dict[str, Any]) -> None:
+def _show(figures: dict[str, Any], config_path: Path) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -52,8 +53,11 @@ def _show(figures: dict[str, Any]) -> None:
     click.echo(
         f"From {_when(figures['from'])} to {_when(figures['to'])}, people were present for "
         f"{figures['present_hours']:.1f} h. Of {figures['events']} gestures, {figures['fired']} "
-        f"drove something and {figures['would_have']} more would have."
+        f"gave a command and {figures['would_have']} more would have."
     )
+    for row in figures["timers"]:
+        if row["fired"] or row["would_have"]:
+            click.echo(f"By {row['cause']}: {row['fired']} fired, {row['would_have']} would have.")
     for key in "gesture", "zone", "hour":
         if rows := [row for row in figures[f"{key}s"] if row["events"] or row["present_hours"]]:
             table = Table(key, box=box.SIMPLE_HEAD)
@@ -71,7 +75,7 @@ def _show(figures: dict[str, Any]) -> None:
     if trial and trial["kept"]:
         click.echo(
             f"\n# Teach the model that {trial['kept']} of them were no gestures:\n"
-            "# appliance teach none --trial -o mine.joblib"
+            f"# appliance teach none --trial -c {shlex.quote(str(config_path))} -o mine.joblib"
         )
     for proposal in figures["proposals"]:
         click.echo(f"\n# {proposal['text']}")
@@ -81,7 +85,7 @@ def _show(figures: dict[str, Any]) -> None:
 
 def _as_toml(path: list[str | int], value: Any) -> str:
     if path[0] == "rules":
-        return f"{path[2]} = {json.dumps(value)}    # in rule {int(path[1]) + 1}"
+        return f"# In rule {int(path[1]) + 1}, add: {path[2]} = {json.dumps(value)}"
     table, keys = (path, value) if isinstance(value, dict) else (path[:-1], {path[-1]: value})
     lines = (f"{key} = {json.dumps(it)}" for key, it in keys.items())
     return "\n".join([f"[{'.'.join(map(str, table))}]", *lines])

@@ -110,7 +110,9 @@ class Control:
             decisions += self._carry_out(self._rules.step(room, told))
         if rooms:
             armed = (self._trial or self._rules).armed()
-            if (shown := (self.people, self._rules.zones(), armed)) != self._shown:
+            if (
+                shown := (self._rules.occupied, self.people, self._rules.zones(), armed)
+            ) != self._shown:
                 self._shown, self._news = shown, True
                 self._devices.listen(bool(armed) and not self.observing)
         if decisions:
@@ -137,6 +139,7 @@ class Control:
     def status(self) -> dict[str, Any]:
         return self._devices.status() | {
             "mode": self._settings.mode,
+            "occupied": self._rules.occupied,
             "people": self.people,
             "zones": {name: asdict(zone) for name, zone in self._rules.zones().items()},
             "armed": [

@@ -27,6 +27,7 @@ class LogLine(msgspec.Struct, frozen=True):
     confidence: float = 0.0
     position: Place | None = None
     zone: str | None = None
+    cause: str | None = None
     commands: list[dict[str, str]] = []
     present: float = 0.0  # seconds in which anyone was in the room
     zones: dict[str, float] = {}  # and in each zone

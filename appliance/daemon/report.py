@@ -10,6 +10,7 @@ from appliance.config.file import Loaded
 from appliance.daemon.event_log import LogLine, read_log
 from appliance.daemon.kept_features import kept_files
 from appliance.daemon.proposals import proposals
+from appliance.rules.outcomes import Cause
 
 DAYS = 7.0
 
@@ -36,6 +37,10 @@ def report(loaded: Loaded, days: float = DAYS) -> dict[str, Any]:
         **_period(lines),
         **_counts(lines, present),
         "mode": loaded.config.mode,
+        "timers": [
+            {"cause": cause, **_commands([line for line in lines if line.cause == cause])}
+            for cause in (Cause.PRESENCE, Cause.VACANCY, Cause.UNDO)
+        ],
         "gestures": [
             {"gesture": name, **_counts(gestures[name], present)}
             for name in sorted(gestures, key=lambda name: (-len(gestures[name]), name))
@@ -73,14 +78,17 @@ def _period(lines: Sequence[LogLine]) -> dict[str, Any]:
 
 
 def _counts(lines: Sequence[LogLine], present: float) -> dict[str, Any]:
-    """`per_hour` is of the gestures that drove something or would have, to an hour of presence."""
+    """`per_hour` is of the gestures that gave a command or would have, to an hour of presence."""
     events = [line for line in lines if line.gesture]
-    driving = [line for line in events if line.commands]
-    would_have = sum(line.mode == "observe" for line in driving)
+    commands = _commands(events)
     return {
         "present_hours": round(present / 3600, 3),
         "events": len(events),
-        "fired": len(driving) - would_have,
-        "would_have": would_have,
-        "per_hour": round(len(driving) * 3600 / present, 2) if present else None,
+        **commands,
+        "per_hour": round(sum(commands.values()) * 3600 / present, 2) if present else None,
     }
+
+
+def _commands(lines: Sequence[LogLine]) -> dict[str, int]:
+    observed = [line.mode == "observe" for line in lines if line.commands]
+    return {"fired": observed.count(False), "would_have": observed.count(True)}

@@ -112,11 +112,10 @@ class RoomLink:
 
     def show(self, health: Mapping[str, Any]) -> None:
         """Bring every retained topic up to date."""
-        topics, people = self._topics, health["people"]
-        occupied = None if people is None else people > 0
+        topics = self._topics
         self._shown = {
             topics("health"): json.dumps(health),
-            topics("presence"): json.dumps({"occupied": occupied, "people": people}),
+            topics("presence"): json.dumps({key: health[key] for key in ("occupied", "people")}),
             topics("armed"): json.dumps(health["armed"]),
             topics("pause", "state"): "on" if health["paused"] else "off",
         }

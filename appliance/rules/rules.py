@@ -100,6 +100,11 @@ class Rules:
         """In the whole room, less its ignored zones."""
         return self._zones.occupancy[WHOLE_ROOM].people
 
+    @property
+    def occupied(self) -> bool | None:
+        """By the cameras, or by a zone's outside sensor."""
+        return self._zones.occupancy[WHOLE_ROOM].occupied
+
     def zones(self) -> dict[str, ZoneState]:
         named = self._zones.occupancy.items()
         return {name: _steady(it) for name, it in named if name != WHOLE_ROOM}

@@ -58,6 +58,7 @@ def test_a_trial_drives_nothing_and_is_reported_after_a_restart(virtual, tmp_pat
     assert all(it in text for it in ("would have: lamp on", "would have: drawer open"))
     assert "joints" not in text
     figures = reported(daemon.config_path, "--json")
+    assert figures["timers"][1] == {"cause": "vacancy", "fired": 0, "would_have": 1}
     (row,) = figures["gestures"]
     assert (row["gesture"], row["fired"], row["would_have"]) == ("punch", 1, 1)
     assert figures["present_hours"] == pytest.approx(2 * present / 3600, abs=0.0015)
@@ -91,7 +92,7 @@ def test_counts_by_gesture_zone_and_hour_of_presence(tmp_path):
         [1, 1, 0, 1.0],
         [2, 0, 1, 1.0],
     ]
-    assert "present for 2.0 h. Of 3 gestures, 1 drove something and 1 more" in reported(config)
+    assert "present for 2.0 h. Of 3 gestures, 1 gave a command and 1 more" in reported(config)
 
 
 def test_proposals_are_valid_config_and_are_not_made_twice(tmp_path, shipped):
@@ -111,7 +112,7 @@ def test_proposals_are_valid_config_and_are_not_made_twice(tmp_path, shipped):
     ]
     assert ("arming" in made) == ("raise_hand" in shipped.gestures)
     printed = reported(config).split("\n\n# ")[1:]
-    tables = "".join(f"# {block}\n" for block in printed if "armed_by" not in block)
+    tables = "".join(f"# {block}\n" for block in printed)
     config = logged(tmp_path, lines, tables)
     assert {it["kind"] for it in reported(config, "--json")["proposals"]} <= {"arming"}
 

@@ -1,6 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
+from appliance.devices.settings import problems
 from appliance.rules.checks import RuleChecker
 from appliance.rules.schedule import LocalTime
 from appliance.rules.settings import RuleSettings
@@ -112,3 +113,11 @@ def test_no_condition_rests_on_what_has_no_state():
 def test_a_preset_refuses_keys_that_would_reach_another_device(keys):
     with pytest.raises(ValidationError, match="; give"):
         Office(devices={"fan": {"type": "switch", "id": "a"} | keys})
+
+
+def test_no_switch_gets_round_a_cover_s_guard():
+    blinds = {"preset": "zigbee2mqtt", "id": "blinds"}
+    devices = Office(
+        devices={kind: blinds | {"type": kind} for kind in ("cover", "switch")}
+    ).settings.devices
+    assert [key for key, _ in problems({}, devices, True)] == [("devices", "switch", "id")]

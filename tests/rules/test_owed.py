@@ -180,7 +180,7 @@ def test_nothing_lights_a_lamp_that_another_vacancy_has_switched_off():
 
 
 def test_an_undo_outlasts_a_restart_in_which_the_level_is_not_known_at_first():
-    room = Office(BRIEFLY).command("lamp", 30)
+    room = Office(BRIEFLY | {"do": {"lamp": 100}}).command("lamp", 30)
     room.does("punch")
     room.restart(after=400).set("lamp", level=None).wait(9, people=0).set("lamp", level=100)
     assert room.wait(1, people=0).told["lamp"] == [30, 100, 30]

@@ -78,6 +78,7 @@ def test_an_outside_sensor_keeps_a_zone_and_the_room_occupied():
     room = Office(off, {"when": "vacancy", "do": {"drawer": "close"}}, zones=ZONES).wait(1, at(-1))
     room.wait(100, people=0, sensed={"west"})
     assert room.rules.zones()["west"] == ZoneState(True, 0)
+    assert (room.rules.occupied, room.rules.people) == (True, 0)
     assert (room.told["lamp"], room.told["drawer"]) == ([], [])
     assert room.wait(31, people=0).told == {"lamp": [0], "fan": [], "drawer": [0]}
 

@@ -1,11 +1,10 @@
 """`type = "mqtt_status"`: a status light or buzzer on the broker."""
 
 import math
-from collections.abc import Iterator
 from typing import Literal
 
 from appliance.devices.actions import Abilities
-from appliance.devices.device import DeviceStatus, Neighbours, Problem, Surroundings, Text
+from appliance.devices.device import DeviceStatus, Surroundings, Text
 from appliance.devices.remote.device import RemoteDevice
 from appliance.devices.remote.parcel import Fate, Parcel
 from appliance.devices.remote.settings import RemoteSettings, Topic
@@ -35,14 +34,9 @@ class MqttStatusSettings(RemoteSettings):
     def last_word(self) -> tuple[str, str]:
         return self.topic, self.off
 
-    def problems(self, name: str, others: Neighbours) -> Iterator[Problem]:
-        yield from super().problems(name, others)
-        for other, it in others.devices.items():
-            if isinstance(it, RemoteSettings) and it.abilities.moves:
-                same = self.preset and (it.preset, it.id) == (self.preset, self.id)
-                if same or it.command_topics & self.command_topics:
-                    key = "id" if self.preset else "topic"
-                    yield (key,), f'it would drive "{other}", which moves; use a lamp of its own'
+    def _reaches(self, other: RemoteSettings) -> bool:
+        same = self.preset and (other.preset, other.id) == (self.preset, self.id)
+        return bool(same or other.command_topics & self.command_topics)
 
     def build(self, name: str, around: Surroundings) -> "MqttStatusLight":
         return MqttStatusLight(name, self, around)

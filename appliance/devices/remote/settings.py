@@ -68,6 +68,21 @@ class RemoteSettings(KindSettings):
     def problems(self, name: str, others: Neighbours) -> Iterator[Problem]:
         if not others.has_broker:
             yield ("type",), "this type of device needs a broker; add an [mqtt] table"
+        for other, it in others.devices.items():
+            unguarded = it and it.abilities.moves and not self.abilities.moves
+            if unguarded and isinstance(it, RemoteSettings) and self._reaches(it):
+                key = "id" if self.preset else "topic"
+                yield (key,), f'it would drive "{other}", which moves, unguarded; name another'
+
+    def _reaches(self, other: "RemoteSettings") -> bool:
+        # A button or a number may be one of a cover's settings.
+        return (
+            bool(self.preset)
+            and "on" in self.abilities.words
+            and all(
+                getattr(self, key) == getattr(other, key) for key in ("preset", "id", "channel")
+            )
+        )
 
 
 class CommandedSettings(RemoteSettings):
