@@ -79,7 +79,7 @@ class Api:
             _post("pause", requests.Pause, self._pause),
             _post("map/afresh", Nothing, lambda _: ask(host, host.pipeline.fusion.map_afresh)),
             _post("demo/perform", requests.Performance, self._perform),
-            _post("demo/script", requests.Switch, self._script),
+            _post("demo/script", requests.OnOrOff, self._script),
             _post("demo/camera", requests.CameraFault, self._camera_fault),
         ]
 
@@ -102,7 +102,7 @@ class Api:
             _edit("teach/forget", requests.Removal, lambda a: editor.forget(a.name, a.rules)),
             _post("undo", requests.UndoRequest, self._undo),
             _post("devices/locate", Nothing, lambda _: self._placing.locate()),
-            _edit("keep-features", requests.Switch, lambda a: editor.keep_features(a.on)),
+            _edit("keep-features", requests.OnOrOff, lambda a: editor.keep_features(a.on)),
             _post("mode", requests.Mode, self._mode),
             _post("report/accept", requests.Acceptance, self._accept),
         ]
@@ -215,7 +215,7 @@ class Api:
         else:
             raise ApplianceError("that device has no place; give it one under Room")
 
-    async def _script(self, asked: requests.Switch) -> None:
+    async def _script(self, asked: requests.OnOrOff) -> None:
         self._scene().follow_script(asked.on)
 
     async def _camera_fault(self, asked: requests.CameraFault) -> None:

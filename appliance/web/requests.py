@@ -86,10 +86,10 @@ class Performance(Settings):
     who: Annotated[int, Field(ge=0)] = 0
 
 
-class Switch(Settings):
+class OnOrOff(Settings):
     on: bool
 
 
-class CameraFault(Switch):
+class CameraFault(OnOrOff):
     camera: str
     kind: Literal["block", "unplug"]

@@ -174,7 +174,8 @@ class Served:
     def rest(self):
         self.send("pause", {"paused": False})
         poll(lambda: self.state()["status"]["boards"]["desk"]["online"])
-        for device, command in ("lamp", "off"), ("drawer", "close"):
+        # The lamp remembers its level.
+        for device, command in ("lamp", "100"), ("lamp", "off"), ("drawer", "close"):
             self.send("command", {"device": device, "command": command})
 
         def at_rest():
