@@ -4,6 +4,7 @@ tomlkit is given one table at a time: of a whole file, it would gather scattered
 place and so part them from their comments.
 """
 
+import json
 import re
 import tomllib
 from collections.abc import Callable, Iterator
@@ -80,15 +81,20 @@ def reverted(text: str, before: str, after: str) -> str | None:
         if _at(now, key) != _at(new, key):
             return None
         text = with_value(text, key, _at(old, key))
-    rules, old_rules, new_rules = map(rules_in, (text, before, after))
-    added = [rule for rule in new_rules if rule not in old_rules]
-    removed = [rule for rule in old_rules if rule not in new_rules]
-    if any(rule not in rules for rule in added) or any(rule in rules for rule in removed):
+    rules, old_rules, new_rules = (
+        {_identity(rule): rule for rule in rules_in(each)} for each in (text, before, after)
+    )
+    added, removed = new_rules.keys() - old_rules, [it for it in old_rules if it not in new_rules]
+    if added - rules.keys() or rules.keys() & removed:
         return None
-    text = without_rules(text, lambda _, rule: rule in added)
-    for rule in removed:
-        text = with_rule(text, rule)
+    text = without_rules(text, lambda _, rule: _identity(rule) in added)
+    for identity in removed:
+        text = with_rule(text, old_rules[identity])
     return text
+
+
+def _identity(rule: RuleSettings) -> str:
+    return json.dumps(rule.model_dump(), sort_keys=True)
 
 
 def _edits(text: str, key: Key, value: Any) -> Iterator[str]:

@@ -36,13 +36,21 @@ def test_the_demo_runs_without_a_broker():
 
 def test_each_desk_has_its_lamp_and_pointing_toggles_one_light_and_places_another(page):
     def state(name):
-        return page.get_by_role("figure", name=name, exact=True).locator(".state")
+        return (
+            page.get_by_role("complementary")
+            .get_by_role("figure", name=name, exact=True)
+            .locator(".state")
+        )
 
     with Command("demo") as demo:
         demo.expect("Ctrl-C stops")
-        page.goto(re.search(r"http://\S+", demo.output)[0] + "#room")
+        page.goto(re.search(r"http://\S+", demo.output)[0] + "#devices")
         press(page, "By hand")
         press(page, "Right figure")
+        for name in "Lamp2", "Wall light":  # the script may have got so far
+            press(page.get_by_role("region", name=f"{name} controls"), "Off")
+            expect(state(name)).to_have_text("Off")
+        page.get_by_role("link", name="Room").click()
         press(page, "Punch")
         expect(state("Lamp2")).to_have_text("On")
         press(page, "Raise hand")
