@@ -17,7 +17,7 @@ from appliance.recognition.recognizer import criteria_for
 from appliance.training.data import corpus
 from appliance.training.fit import shipped
 from appliance.training.fit.examples import Examples
-from appliance.training.fit.fitting import ROUND, fit_committee, fit_planes, fit_svms
+from appliance.training.fit.fitting import ROUND, fit_planes
 from benchmarks._models import public_takes, takes_without
 from benchmarks._streams import Tally, Watched, tally
 from benchmarks._tables import print_table, share
@@ -32,12 +32,13 @@ _FALSE_TRIGGERS = (2, 10)
 def main() -> None:
     rng = np.random.default_rng(0)
     examples = shipped.shipped_examples(takes_without(fold=0), rng)
-    committee = fit_committee(examples, shipped.ROUNDS, rng)
-    model = shipped.tuned(fit_svms(examples, committee.feature_map(), shipped.ROUNDS, rng))
+    networks = shipped.fit_networks(examples, rng)
+    model = shipped.fit_on(examples, networks, rng)
 
     def own_answer(limbs: Floats) -> Floats:
         # Log-odds, brought to about the scale of an SVM's margins.
-        odds: Floats = logit(committee.chances(describe(limbs))[:, :_COUNT].clip(max=1 - 1e-6))
+        chances = np.mean([network.chances(describe(limbs)) for network in networks], axis=0)
+        odds: Floats = logit(chances[:, :_COUNT].clip(max=1 - 1e-6))
         return odds / 4 - shipped.CAUTION
 
     peers: dict[str, Callable[[], Margins]] = {

@@ -17,7 +17,8 @@ _RUNNER_UP = 0.7  # further than this under the best, a gesture is no candidate
 _REPEAT_AFTER = 0.7  # after a gesture stops, before it counts again
 _OTHER_AFTER = 0.35  # and before another does: lowering the arm is no second gesture
 _AFTERMATH = 1.0  # and before a weaker movement is anything but the way back to rest
-_LOWERING = 0.7  # the same, after a raised hand starts to come down
+_LOWERING = 0.5  # the same, after a raised hand starts to come down
+_LOWERED_LATELY = 1.9  # and while that is still in the window, so that a candidate must be closer
 _BEST_AFTER = 0.65  # a weak movement that gets no better for this long is over
 # Arm lengths.
 _SINKS, _DROPS = 0.1, 0.3  # a raised hand is then no longer held up, and has come down
@@ -77,7 +78,7 @@ class Detector:
         self._previous: Sequence[float] = ()
         self._current = 0
         self._last_seen = -math.inf
-        self._calm_from = -math.inf
+        self._calm_from = self._released = -math.inf
         self._aloft = False
         self._lead: _Lead | None = None
         self._attempt: _Attempt | None = None
@@ -95,9 +96,9 @@ class Detector:
         previous, self._previous = self._previous, row
         self._aloft = self._aloft and min(heights) > _LOWERED
         if self._aloft:  # however long both hands stay up, it is the same gesture
-            self._last_seen, self._calm_from = t, t + _AFTERMATH
+            self._last_seen, self._calm_from = t + _OTHER_AFTER, t + _AFTERMATH
         if held is not None and self._has_come_down(heights):
-            self._raised, self._attempt = None, None
+            self._raised, self._attempt, self._released = None, None, t
             self._calm_from = max(self._calm_from, t + _LOWERING)
             yield Detection(Finding.RELEASED, t, held, row[held])
         lead, self._lead = self._lead, None
@@ -122,8 +123,10 @@ class Detector:
             self._lead = _Lead(best, margin, max(heights))
         if self._lead and self._lead.windows >= self._criteria.patience[best]:
             yield from self._fire(t, self._lead, steady, heights)
-        elif margin >= thresholds[best] - _GOES_ON and t >= self._calm_from:
-            self._note(t, steady)
+        elif t >= self._calm_from:
+            slack = _LEADS if t - self._released < _LOWERED_LATELY else _GOES_ON
+            if margin >= thresholds[best] - slack:
+                self._note(t, steady)
 
     def _has_come_down(self, heights: Sequence[float]) -> bool:
         if self._raised is None:

@@ -56,6 +56,14 @@ def test_a_raised_hand_fires_once_and_is_released_and_its_lowering_is_no_candida
     assert found == [(1, "FIRED", 0), (43, "RELEASED", 0)]
 
 
+def test_soon_after_a_raised_hand_only_a_close_miss_is_a_candidate():
+    def candidates(margin):
+        found = detections([1] * 4, [LOW] * 25 + [margin] * 4, held=0, heights=[UP] * 10)
+        return [it for it in found if it[1] == "CANDIDATE"]
+
+    assert (candidates(-0.3), candidates(-0.1)) == ([], [(36, "CANDIDATE", 1)])
+
+
 def test_a_gesture_may_follow_at_once_from_a_raised_hand():
     found = detections([1] * 4, [LOW] * 4 + [1] * 4, held=0, heights=[UP] * 10)
     assert found == [(1, "FIRED", 0), (5, "FIRED", 1), (10, "RELEASED", 0)]

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from appliance.core.events import Release
-from appliance.core.skeleton import INFERRED, NOT_TRACKED, Joint, Track, resampled
+from appliance.core.skeleton import INFERRED, NOT_TRACKED, OTHER_SIDE, Joint, Track, resampled
 from appliance.recognition.pose import mirrored
-from appliance.recognition.recognizer import Recognizer, gestures_in
-from appliance.simulation.figure import GESTURES, perform
+from appliance.recognition.recognizer import Recognizer, gestures_in, sensitivity_against
+from appliance.simulation.figure import GESTURES, perform, point_towards
 from tests.support.movement import one_after_another
 
 RIGHT_ARM = [Joint.ELBOW_RIGHT, Joint.WRIST_RIGHT, Joint.HAND_RIGHT]
@@ -104,8 +104,8 @@ def test_standing_still_in_any_pose_fires_nothing(shipped, name):
 @pytest.mark.parametrize("name", GESTURES)
 @pytest.mark.parametrize("frames", [1, 3, 90])
 def test_a_tracker_jump_into_any_pose_fires_nothing(shipped, name, frames, request):
-    if (name, frames) == ("side_kick", 90):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="the jump back fires"))
+    if name in ("raise_hand", "side_kick") and frames == 90:
+        request.applymarker(pytest.mark.xfail(strict=True, reason="a pose held that long fires"))
     track, (label,) = perform(name)
     peak = int(np.searchsorted(track.t, label.end))
     rows = np.array([0] * 60 + [peak] * frames + [0] * 60)
@@ -160,3 +160,70 @@ def test_a_raised_hand_is_released_and_its_lowering_is_nothing(shipped):
     assert (raised.gesture, raised.hand) == ("raise_hand", "right")
     assert released == Release(released.t, "raise_hand", 1)
     assert raised.t < label.end < released.t
+
+
+@pytest.mark.parametrize("name", ["wave", "punch", "swipe_left", "swipe_right", "circle"])
+def test_a_gesture_may_come_straight_from_a_raised_hand(shipped, name):
+    assert names(shipped, perform(name, from_raised_hand=True)[0]) == ["raise_hand", name]
+
+
+@pytest.mark.parametrize("x", [-3, -1, 0, 0.5, 1, 3])
+@pytest.mark.parametrize("rise", [-0.4, 0, 0.5])
+def test_pointing_and_lowering_the_arm_fire_nothing(shipped, x, rise):
+    assert names(shipped, point_towards((x, rise * np.hypot(x, 1), -1))[0]) == []
+
+
+@pytest.mark.parametrize(
+    "name", ["stretch_sideways", "stir", "wipe_board", "scratch_shoulder", "step_about"]
+)
+def test_lookalikes_fire_no_command(shipped, name):
+    assert set(names(shipped, perform(name)[0])) <= {"raise_hand"}
+
+
+def test_a_swipe_leaves_no_near_miss_behind(shipped):
+    track, _ = one_after_another(["swipe_right", "swipe_left"])
+    assert Recognizer(shipped).push([held(track, len(track) - 1, 2)])[1] == []
+
+
+def test_events_say_which_hand(shipped):
+    track, _ = one_after_another(["wave", "punch", "clap", "kick", "raise_hand"])
+    for joints, one in ((track.joints, "right"), (mirrored(track.joints), "left")):
+        events, _ = Recognizer(shipped).push([replace(track, joints=joints)])
+        assert [event.hand for event in gestures_in(events)] == [one, one, "both", None, one]
+
+
+@pytest.mark.parametrize("joints", [slice(0, 20), slice(4, 12), slice(12, 20)])
+@pytest.mark.parametrize("phase", [0, 2, 17, 40])
+def test_left_and_right_exchanged_for_a_few_frames_change_nothing(shipped, joints, phase):
+    track, _ = one_after_another(["swipe_left", "punch", "kick", "wave"])
+    wrong, exchanged = (np.arange(len(track)) + phase) % 35 < 4, track.joints.copy()
+    exchanged[wrong, joints] = track.joints[wrong][:, OTHER_SIDE[joints]]
+    live = Recognizer(shipped)
+    stream = replace(track, joints=exchanged)
+    events = [it for row in range(0, len(track), 3) for it in live.push([stream[row : row + 3]])[0]]
+    expected = Recognizer(shipped).push([track])[0]
+    assert [(it.t, it.gesture, it.hand) for it in events] == [
+        (it.t, it.gesture, it.hand) for it in expected
+    ]
+
+
+def test_a_centimetre_of_jitter_changes_no_gesture(shipped):
+    track, _ = one_after_another(GESTURES)
+    jitter = np.random.default_rng(0).normal(0, 0.01, track.joints.shape).astype(np.float32)
+    assert names(shipped, replace(track, joints=track.joints + jitter)) == list(GESTURES)
+
+
+def test_a_gesture_has_a_sensitivity_of_its_own_and_tuning_keeps_the_past(shipped):
+    track, (punch, _) = one_after_another(["punch", "clap"])
+    assert names(shipped, track, sensitivities={"punch": -2}) == ["clap"]
+    live = Recognizer(shipped, sensitivity=-2)
+    cut = int(np.searchsorted(track.t, punch.end))
+    live.push([track[:cut]])
+    live.tune(0.5, {"clap": -2})
+    assert [event.gesture for event in gestures_in(live.push([track[cut:]])[0])] == ["punch"]
+
+
+def test_the_sensitivity_against_a_confidence_is_the_highest_whose_threshold_is_over_it(shipped):
+    confidence = Recognizer(shipped, 0.305).threshold
+    assert sensitivity_against(shipped, confidence) == 0.3
+    assert sensitivity_against(shipped, 1) is None

@@ -9,7 +9,7 @@ from appliance.simulation.figure.actor import FOOT_DOWN, GUARD, Actor, Target, a
 
 def _kick(a: Actor, sideways: bool) -> None:
     bearing = a.pick(1.5, 1.1, 1.7) if sideways else a.pick(0, -0.55, 0.3)
-    swing = a.pick(0.9, 0.62, 1.35) if sideways else a.pick(1.0, 0.48, 1.4)
+    swing = a.pick(0.95, 0.8, 1.45) if sideways else a.pick(1.0, 0.52, 1.4)
     seconds = a.choose(a.pick(0.24, 0.15, 0.32), a.between(0.15, 0.32), a.between(0.3, 0.6))
     level = 0.83 * math.sin(swing)
     foot = (level * math.sin(bearing), 0.83 * (1 - math.cos(swing)), level * math.cos(bearing))

@@ -77,12 +77,12 @@ def _step_about(a: Actor) -> None:
     """A stride to the side, ahead or back, without turning, and the other foot follows."""
     for _ in range(a.count(2, 1, 3)):
         one, other = a.choose(("right", "left"), ("left", "right"))
-        stride, seconds = a.between(0.25, 0.9), a.between(0.18, 0.4)
+        stride, seconds = a.between(0.3, 0.9), a.between(0.1, 0.3)
         way = a.choose(a.between(1.3, 1.8), a.between(0, math.pi))
         out, ahead = stride * math.sin(way), stride * math.cos(way)
         (x, y), lag = a.now("place"), a.between(0.5, 1)
-        for first, second, lifted in ((0.65, 0, one), (1, 0, ""), (1, 0.5, other), (1, 1, "")):
-            body, lift = (lag * first**3 + second * (2 - lag)) / 2, a.between(0.04, 0.13)
+        for first, second, lifted in ((0.65, 0, one), (1, 0, ""), (1, 0.3, other), (1, 1, "")):
+            body, lift = (lag * first**3 + second * (2 - lag)) / 2, a.between(0.03, 0.1)
             feet = {
                 f"{side}_foot": (sign * part * out, lift * (side == lifted), part * ahead)
                 for side, sign, part in ((one, 1, first - body), (other, -1, second - body))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from appliance.core.skeleton import Flags, Floats, Ints
+from appliance.core.skeleton import Flags, Floats, Ints, unit
 from appliance.recognition.features import WINDOW
 from appliance.recognition.limbs import (
     HEAD,
@@ -19,6 +19,7 @@ from appliance.recognition.limbs import (
     at_rest,
     lengths,
     other_handed,
+    tips,
 )
 
 _AGE = np.arange(WINDOW, dtype=np.float32)[::-1]
@@ -45,7 +46,7 @@ def as_jumps(limbs: Floats, rng: np.random.Generator) -> Floats:
     furthest = lengths(limbs[:, :8] - limbs[:, :8, :, :1]).sum(axis=1).argmax(axis=1)
     peak = np.take_along_axis(limbs, furthest[:, None, None, None], axis=-1)
     # One of the two jumps, there or back, is recent.
-    recent, stay = rng.uniform(0, 14, (count, 1)), np.exp(rng.uniform(0, 3.8, (count, 1)))
+    recent, stay = rng.triangular(0, 0, 28, (count, 1)), np.exp(rng.uniform(0, 3.8, (count, 1)))
     since = recent + stay * (rng.random((count, 1)) < 0.35) - _AGE
     there = (since >= 0) & (since < stay)
     return np.where(there[:, None, None], peak, limbs[..., :1])
@@ -56,6 +57,21 @@ def with_both_arms(limbs: Floats, idle: Flags) -> Floats:
     copied = np.zeros((len(limbs), VECTOR_COUNT, 1, 1), bool)
     copied[:, :4, 0, 0] = idle[:, :2].repeat(2, axis=1)
     return np.where(copied, other_handed(limbs), limbs)
+
+
+def from_raised_hand(limbs: Floats, rng: np.random.Generator) -> Floats:
+    """The busier arm was held up until shortly before its stroke."""
+    count = len(limbs)
+    arm = tips(limbs)[:, :2, :, WINDOW // 2 :].std(axis=-1).sum(axis=-1).argmax(axis=1)
+    upper = rng.uniform((0.1, -0.3, -0.6), (0.9, 1, -0.1), (count, 3))
+    upper[:, 0] *= 2 * arm - 1
+    pose = 0.5 * unit(np.stack([upper, rng.normal((0, 1, -0.2), 0.15, (count, 3))], axis=1))
+    share = np.clip((_AGE - rng.uniform(10, 20, (count, 1))) / rng.uniform(5, 10, (count, 1)), 0, 1)
+    vectors = np.arange(count)[:, None], 2 * arm[:, None] + np.arange(2)
+    limbs[vectors] += (share**2 * (3 - 2 * share))[:, None, None] * (
+        pose[..., None] - limbs[vectors]
+    )
+    return limbs
 
 
 def borrow_limbs(limbs: Floats, donors: Floats, idle: Flags, rng: np.random.Generator) -> None:

@@ -26,10 +26,11 @@ _SHARES = 0.34, 0.16, 0.12, 0.38
 _COSTS = np.array([2, 2, 0.4, 10], np.float32)
 _GESTURE, _PHASE, _NEAR_MISS, _EVERYDAY = range(4)
 _DWELLING, _MOST_DWELT = 1.5, 20  # the gain in weight from one mistake, and from all
-_JUMP_SHARE = 0.05  # of the gestures drawn, which are turned into tracker jumps
+_JUMP_SHARE = 0.06  # of the gestures drawn, which are turned into tracker jumps
 _GARBLED_SHARE = 0.1  # of everyday movement
 _PHASES = ("before", "after")
 _DOUBLED_SHARE = 0.1  # of one-handed gestures, which are done with both arms and count as none
+_RAISED_SHARE = 0.2  # of strokes, which come straight from a raised hand
 _CHUNK = 256  # windows that stay in the processor's cache together
 _SIDES = {"left": "right", "right": "left", "cw": "ccw", "ccw": "cw"}
 
@@ -56,6 +57,7 @@ class LabelFacts:
     near_misses: Collection[str] = ()  # meant as gestures, but not ours
     lookalikes: Mapping[str, Collection[str]] = field(default_factory=dict)
     one_handed: Collection[str] = ()  # with both arms at once, these are something else
+    strokes: Collection[str] = ()  # short enough to follow a raised hand within one window
 
 
 NO_FACTS = LabelFacts()
@@ -82,6 +84,7 @@ class Examples:
         self.kinds = [*gestures, *sorted(others), *phases, NOTHING]
         self._lookalikes = facts.lookalikes
         self._one_handed = [i for i, name in enumerate(gestures) if name in facts.one_handed]
+        self._strokes = [i for i, name in enumerate(gestures) if name in facts.strokes]
         self._mirrored_share = mirrored_share
         self._mirror = np.array([self._mirror_kind(kind) for kind in self.kinds])
         parts = list(zip(*map(self._tabulate, progress(takes, "Finding the moments")), strict=True))
@@ -159,6 +162,8 @@ class Examples:
         if len(self._calm):
             donors = self._windows(rng.choice(self._calm, len(rows) // 4 + 1), rng)
             augment.borrow_limbs(limbs, donors, self._idle[rows], rng)
+        raised = np.isin(self._kind[rows], self._strokes) & (rng.random(len(rows)) < _RAISED_SHARE)
+        limbs[raised] = augment.from_raised_hand(limbs[raised], rng)
         limbs[doubled] = augment.with_both_arms(limbs[doubled], self._idle[rows[doubled]])
         garbled = (self._group[rows] == _EVERYDAY) & (rng.random(len(rows)) < _GARBLED_SHARE)
         augment.garble(limbs, np.flatnonzero(garbled), rng)

@@ -13,14 +13,14 @@ from appliance.recognition.features import describe
 from appliance.recognition.model import Clusters, Model
 from appliance.recognition.svm import FeatureMap, Linear, Radial, squared_distances
 from appliance.training.data.progress import Progress, quietly
-from appliance.training.fit.committee import Committee
 from appliance.training.fit.examples import Batch, Examples
+from appliance.training.fit.perceptron import Perceptron, side_by_side
 
 ROUND = 12288  # fresh windows a round
 CALIBRATION = (4.08, 0.48)  # as `scripts/benchmark tuning` fits it
-_LAYERS, _FEATURES_KEPT = (128, 64), 896
+_LAYERS, _FEATURES_KEPT = (256, 128), 768
 _LEARNING_RATE, _STEP = 2e-3, 512
-_SVM_ROUNDS = 5
+_SVM_ROUNDS = 4
 _SVM_COST = 6.0  # shared out among the windows
 _UNTIMELY_COST = 0.3  # the right name, too early or too late
 _RADIAL_CENTRES, _RADIAL_SHARPNESS, _RADIAL_COST = 32, 0.45, 3.0
@@ -30,42 +30,41 @@ _CLUSTERS_A_GESTURE, _OTHER_CLUSTERS, _LEAST_IN_A_CLUSTER = 24, 1000, 5
 def fit_detector(
     examples: Examples, rounds: int, rng: np.random.Generator, progress: Progress = quietly
 ) -> Model:
-    feature_map = fit_committee(examples, rounds, rng, progress).feature_map()
-    return fit_svms(examples, feature_map, rounds, rng, progress)
+    network = fit_network(examples, rounds, rng, progress)
+    return fit_svms(examples, side_by_side([network]), rng, progress)
 
 
-def fit_committee(
+def fit_network(
     examples: Examples, rounds: int, rng: np.random.Generator, progress: Progress = quietly
-) -> Committee:
+) -> Perceptron:
     kinds, gestures = len(examples.kinds), len(examples.gestures)
-    committee = Committee(examples.draw(ROUND // 4, rng).features, _LAYERS, kinds, rng)
+    network = Perceptron(examples.draw(ROUND // 4, rng).features, _LAYERS, kinds, rng)
     earlier: list[Batch] = []
     for done in progress(range(rounds), "Learning features"):
         fresh = examples.draw(ROUND, rng)
         rate = _LEARNING_RATE * min(1, 1.5 * (1 - (done + 0.5) / rounds))
         if done == rounds // 3:
-            committee.prune(_FEATURES_KEPT)
+            network.prune(_FEATURES_KEPT)
         if done >= rounds // 6:
-            wrong = committee.chances(fresh.features)[:, :gestures] * ~fresh.excused
+            wrong = network.chances(fresh.features)[:, :gestures] * ~fresh.excused
             examples.dwell_on(fresh.rows, wrong.sum(axis=1) * (fresh.kinds >= gestures))
         for batch in (*earlier, fresh):  # drawing costs as much as learning: use twice
             allowed = np.pad(batch.excused, ((0, 0), (0, kinds - gestures)))
             allowed[np.arange(ROUND), batch.kinds] = True
             weights = np.where(batch.kinds < gestures, 1, np.sqrt(batch.costs / 3))
             for rows in gen_batches(ROUND, _STEP):
-                committee.learn(batch.features[rows], allowed[rows], weights[rows], rate)
+                network.learn(batch.features[rows], allowed[rows], weights[rows], rate)
         earlier = [fresh]
-    return committee
+    return network
 
 
 def fit_svms(
     examples: Examples,
     feature_map: FeatureMap,
-    rounds: int,
     rng: np.random.Generator,
     progress: Progress = quietly,
 ) -> Model:
-    drawn = progress(range(min(_SVM_ROUNDS, rounds // 3)), "Drawing cases")
+    drawn = progress(range(_SVM_ROUNDS), "Drawing cases")
     cases = Batch.joined(
         [examples.draw(ROUND, rng, lambda it: feature_map(describe(it))) for _ in drawn]
     )

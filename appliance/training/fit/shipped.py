@@ -16,33 +16,41 @@ from appliance.training.data import corpus, synthetic
 from appliance.training.data.datasets import Take
 from appliance.training.data.takes import span
 from appliance.training.fit.examples import Examples, LabelFacts
-from appliance.training.fit.fitting import fit_detector
+from appliance.training.fit.fitting import fit_network, fit_svms
+from appliance.training.fit.perceptron import Perceptron, side_by_side
 from appliance.training.fit.train import fit_clips
 from appliance.training.methods import Clip
 
 # The end-to-end tests play these people, so that they are strangers to the model.
 LEFT_OUT = {("utd_mhad", "8"), ("msraction3d", "10"), ("precog", "12")}
-ROUNDS = 24
+_NETWORKS, _ROUNDS = 2, 22  # each is fooled by other movements, so together they are quieter
 # How far each margin is lowered: some gestures lie much nearer to everyday movement than others.
 _CAUTION = {
-    "wave": -0.25, "two_hand_wave": -0.4, "punch": -0.25, "side_punch": -0.1, "kick": 0,
+    "wave": -0.25, "two_hand_wave": -0.35, "punch": -0.25, "side_punch": -0.1, "kick": 0,
     "side_kick": 0.2, "bend": -0.2, "clap": 0, "throw": -0.15, "jog": -0.15, "swipe_left": -0.25,
-    "swipe_right": -0.25, "circle": -0.15, "raise_arms": 0.1, RAISE_HAND: -0.25,
+    "swipe_right": -0.25, "circle": -0.15, "raise_arms": 0.15, RAISE_HAND: -0.25,
 }  # fmt: skip
 CAUTION = np.array([_CAUTION[name] for name in corpus.GESTURES], np.float32)
 # Windows. Only their staying up tells raised hands from the start of a wave or a throw.
 _PATIENCE = dict.fromkeys(corpus.GESTURES, 2) | {"raise_arms": 3, RAISE_HAND: 5}
-_NOT_WITH_BOTH = ("punch", "side_punch", "throw", "swipe_left", "swipe_right", "circle")
+_STROKES = ("punch", "side_punch", "swipe_left", "swipe_right")
+_NOT_WITH_BOTH = (*_STROKES, "throw", "circle")
 _SIDE_VIEWS = 0.2  # of the takes, which get the errors of a camera that is off to one side
 
 
 def fit_shipped(public: Sequence[Take]) -> Model:
     """The live detector, from takes under the corpus's labels."""
     rng = np.random.default_rng(0)
-    return tuned(fit_detector(shipped_examples(public, rng), ROUNDS, rng))
+    examples = shipped_examples(public, rng)
+    return fit_on(examples, fit_networks(examples, rng), rng)
 
 
-def tuned(model: Model) -> Model:
+def fit_networks(examples: Examples, rng: np.random.Generator) -> list[Perceptron]:
+    return [fit_network(examples, _ROUNDS, rng) for _ in range(_NETWORKS)]
+
+
+def fit_on(examples: Examples, networks: list[Perceptron], rng: np.random.Generator) -> Model:
+    model = fit_svms(examples, side_by_side(networks), rng)
     svm = replace(model.svm, bias=model.svm.bias - CAUTION)
     return replace(model, svm=svm, patience=_PATIENCE)
 
@@ -51,11 +59,14 @@ def shipped_examples(public: Sequence[Take], rng: np.random.Generator) -> Exampl
     takes = [
         *public,
         *synthetic.performed(corpus.GESTURES, 220, rng),
+        *synthetic.performed([RAISE_HAND], 400, rng),  # for the many ways of lowering it
         *synthetic.office_life(30, rng),
     ]
     takes = [_from_the_side(take, rng) if rng.random() < _SIDE_VIEWS else take for take in takes]
     # Pointing is no near miss: it is done all day, and at devices.
-    facts = LabelFacts(corpus.near_misses(takes) - {POINT}, corpus.LOOKALIKES, _NOT_WITH_BOTH)
+    facts = LabelFacts(
+        corpus.near_misses(takes) - {POINT}, corpus.LOOKALIKES, _NOT_WITH_BOTH, _STROKES
+    )
     return Examples(takes, corpus.GESTURES, mirrored_share=0.5, facts=facts)
 
 

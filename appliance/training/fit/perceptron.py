@@ -1,7 +1,6 @@
-"""A few small networks, trained side by side to tell every labelled kind of movement apart.
+"""A small network, trained to tell every labelled kind of movement apart.
 
-Each is fooled by different everyday movements, so together they are quieter than one large one.
-scikit-learn's network takes one right answer for a window, and many of ours have several.
+scikit-learn's takes one right answer for a window, and many of ours have several.
 """
 
 from collections.abc import Sequence
@@ -14,15 +13,12 @@ from scipy.special import softmax
 from appliance.core.skeleton import Flags, Floats
 from appliance.recognition.svm import FeatureMap, Linear
 
-_MEMBERS = 3
 _BLUR = 0.5  # the most that a window is blended with some other, so that none is learned by heart
 _WEIGHT_DECAY = 0.1
 _FORGETTING = 0.1, 0.01  # Adam's, of the gradient and of its square
 
 
-class Committee:
-    """Its layers' arrays, and their outputs, have one row for each member."""
-
+class Perceptron:
     def __init__(
         self, sample: Floats, widths: Sequence[int], kinds: int, rng: np.random.Generator
     ) -> None:
@@ -31,8 +27,8 @@ class Committee:
         self._mean, self._deviation = sample.mean(axis=0), sample.std(axis=0) + 0.03
         self._layers = [
             Linear(
-                rng.standard_normal((_MEMBERS, inputs, outputs), np.float32) / inputs**0.5,
-                np.zeros((_MEMBERS, 1, outputs), np.float32),
+                rng.standard_normal((inputs, outputs), np.float32) / inputs**0.5,
+                np.zeros(outputs, np.float32),
             )
             for inputs, outputs in pairwise([sample.shape[1], *widths, kinds])
         ]
@@ -42,41 +38,37 @@ class Committee:
 
     def chances(self, features: Floats) -> Floats:
         """(windows, kinds)"""
-        mean: Floats = self._forward(self._scaled(features))[1].mean(axis=0)
-        return mean
+        return self._forward(self._scaled(features))[1]
 
     def learn(self, features: Floats, allowed: Flags, weights: Floats, rate: float) -> None:
         """One step towards whichever kinds are allowed for each window."""
         scaled = self._scaled(features)
-        blurred = scaled[self._rng.integers(len(scaled), size=(_MEMBERS, len(scaled)))] - scaled
-        blurred *= _BLUR * self._rng.random((_MEMBERS, len(scaled), 1), np.float32)
-        blurred += scaled
-        outputs, chances = self._forward(blurred)
+        blur = _BLUR * self._rng.random((len(scaled), 1), np.float32)
+        outputs, chances = self._forward(scaled + blur * (np.roll(scaled, 1, axis=0) - scaled))
         wanted = chances * allowed
         error = chances - wanted / wanted.sum(axis=-1, keepdims=True)
         error *= (weights / len(weights))[:, None]
         gradients: list[Floats] = []
         for depth in reversed(range(len(self._layers))):
-            gradients[:0] = outputs[depth].mT @ error, error.sum(axis=1, keepdims=True)
+            gradients[:0] = outputs[depth].T @ error, error.sum(axis=0)
             if depth:
-                error = error @ self._layers[depth].weights.mT * (outputs[depth] > 0)
+                error = error @ self._layers[depth].weights.T * (outputs[depth] > 0)
         self._descend(gradients, rate)
 
     def prune(self, count: int) -> None:
         """From now on, read only this many features: those that have gained the most weight."""
         first = self._layers[0]
-        rows = np.sort(np.argsort(-np.linalg.norm(first.weights, axis=(0, 2)))[:count])
-        self._kept, self._moments[0] = self._kept[rows], self._moments[0].take(rows, axis=2)
-        self._layers[0] = Linear(first.weights.take(rows, axis=1), first.bias)
+        rows = np.sort(np.argsort(-np.linalg.norm(first.weights, axis=1))[:count])
+        self._kept, self._moments[0] = self._kept[rows], self._moments[0].take(rows, axis=1)
+        self._layers[0] = Linear(first.weights[rows], first.bias)
 
-    def feature_map(self) -> FeatureMap:
-        """The members' hidden layers as those of one network, for features as they come."""
+    def hidden_layers(self) -> list[Linear]:
+        """For features as they come."""
         first, *others = self._layers[:-1]
-        weights = np.zeros((len(self._mean), first.bias.size), np.float32)
-        weights[self._kept] = np.hstack([*first.weights]) / self._deviation[self._kept, None]
-        weights = _halved(weights)
-        rest = (Linear(_halved(block_diag(*it.weights)), it.bias.ravel()) for it in others)
-        return FeatureMap((Linear(weights, first.bias.ravel() - self._mean @ weights), *rest))
+        weights = np.zeros((len(self._mean), len(first.bias)), np.float32)
+        weights[self._kept] = _halved(first.weights / self._deviation[self._kept, None])
+        rest = (Linear(_halved(layer.weights), layer.bias) for layer in others)
+        return [Linear(weights, first.bias - self._mean @ weights), *rest]
 
     def _values(self) -> list[Floats]:
         return [it for layer in self._layers for it in (layer.weights, layer.bias)]
@@ -102,6 +94,16 @@ class Committee:
             square += slow * (new * new + 1e-16 - square)
             values *= 1 - rate * _WEIGHT_DECAY
             values -= rate * unbiased * mean / np.sqrt(square)
+
+
+def side_by_side(networks: Sequence[Perceptron]) -> FeatureMap:
+    """Their hidden layers, as those of one wide network."""
+    layers: list[Linear] = []
+    for alike in zip(*(network.hidden_layers() for network in networks), strict=True):
+        weights = [layer.weights for layer in alike]
+        joined = block_diag(*weights) if layers else np.hstack(weights)
+        layers.append(Linear(joined, np.hstack([layer.bias for layer in alike])))
+    return FeatureMap(tuple(layers))
 
 
 def _halved(weights: Floats) -> Floats:
