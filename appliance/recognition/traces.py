@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from appliance.core.skeleton import Floats, Track
-from appliance.recognition.detector import ARMED, DEFAULT_SENSITIVITY, threshold
+from appliance.recognition.detector import ARMED, threshold
 from appliance.recognition.features import describe
 from appliance.recognition.limbs import hidden_parts, on_body
 from appliance.recognition.model import Model
@@ -18,6 +18,7 @@ from appliance.recognition.windows import WindowBuffer
 # Seconds.
 _BEFORE, _AFTER = 1.0, 0.1  # round an event, within which lies what caused it
 _PAUSE = 0.8  # parts two movements
+_SLACK = 0.1  # of margin
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -79,8 +80,8 @@ class MappedTrack:
 
 
 def quiet_level(sensitivity: float) -> float:
-    """The margin under which nothing counts when armed, nor fires at any other sensitivity."""
-    return threshold(max(sensitivity, DEFAULT_SENSITIVITY)) - ARMED
+    """A margin that is no candidate and no near miss, and fires at no other sensitivity either."""
+    return min(threshold(sensitivity) - ARMED, threshold(1)) - _SLACK
 
 
 def feature_space(model: Model) -> str:
