@@ -19,7 +19,7 @@ _TAUGHT = 5
 
 def main() -> None:
     strangers = [take for take in public_takes() if corpus.fold(take) == 0]
-    report(model_without(fold=0, source="msrc12"), strangers)
+    report(model_without(source="msrc12+nw_ucla"), strangers)
 
 
 def report(model: Model, takes: list[Take]) -> None:

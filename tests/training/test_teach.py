@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from appliance.simulation.figure import EVERYDAY, GESTURES
 from appliance.training.teach.repetitions import find_repetitions
 from appliance.training.teach.teaching import teach
 from tests.support.movement import one_after_another, recording_of
+from tests.support.room import in_a_row
 
 
 def seen(model, names, seed=None):
@@ -85,3 +87,26 @@ def test_repetitions_may_be_in_several_files_or_parted_by_gaps(shipped):
     frames = [replace(f, t=f.t + 10 * n) for n, each in enumerate(singles) for f in each.frames]
     for recordings in (singles, [Recording("", frames, [])]):
         assert len(teach(shipped, "flap", recordings).repetitions) == 4
+
+
+def test_a_gesture_with_a_long_hold_fires_once_and_before_it_is_lowered(shipped):
+    def held(seed):
+        track, labels = one_after_another(["time_out"], seed)
+        top = int(np.searchsorted(track.t, labels[0].end))
+        rows = np.r_[:top, np.full(60, top), top : len(track)]
+        return replace(track[rows], t=np.arange(len(rows)) / 30), top / 30
+
+    tries = in_a_row([held(seed)[0] for seed in range(5)])
+    model = teach(shipped, "hold", [Recording("", tries.frames("front"), [])]).model
+    track, arrives = held(9)
+    (event,) = gestures_in(Recognizer(model).push([track])[0])
+    assert event.gesture == "hold"
+    assert event.t < arrives + 2
+
+
+def test_a_lesson_keeps_what_a_released_model_was_taught():
+    old = load_model(Path(__file__).parents[1] / "recognition" / "format-1" / "model.joblib")
+    model = teach(old, "time_out", [recording_of(["time_out"] * 5, seed=1)]).model
+    assert model.taught["flap"] is old.taught["flap"]
+    assert model.vetoes[: len(old.vetoes)] == old.vetoes
+    assert seen(model, ["time_out", "punch"], seed=9) == ["time_out", "punch"]

@@ -15,6 +15,9 @@ _SHORTEST, _LONGEST = 0.3, 8.0  # seconds
 _WALKING = 0.7  # metres between where a movement starts and where it ends
 _MARGIN = 0.15  # seconds of leaving and regaining rest that belong to a repetition
 _SHAPE_SAMPLES = 16
+_EARLIEST, _LATEST = 0.35, 0.8  # shares of a repetition's path
+_WAYS_BACK = 2.0  # the path that may be left, in distances from the furthest pose to rest
+_MOMENT = 0.5  # seconds that a labelled point stands for
 
 
 def find_repetitions(track: Track) -> list[tuple[float, float]]:
@@ -29,6 +32,17 @@ def find_repetitions(track: Track) -> list[tuple[float, float]]:
         (_excursions(t, raw, pose, rest) for rest in _rests(pose)),
         key=lambda spans: sum(1 if t[0] < a and b < t[-1] else 0.3 for a, b in spans),
     )
+
+
+def moments(track: Track, start: float, end: float) -> list[float]:
+    """Times in a repetition at which to report it: from when little but the way back is left."""
+    t, raw, seen = evenly(track.between(start, end + _MARGIN))
+    pose = _poses(raw, seen.astype(np.float32))
+    path = np.cumsum(np.linalg.norm(np.diff(pose, axis=0, prepend=pose[:1]), axis=-1).max(axis=1))
+    way_back = np.linalg.norm(pose - pose[-1], axis=-1).max()
+    ready = max(_EARLIEST * path[-1], path[-1] - _WAYS_BACK * way_back)
+    first, last = np.interp([ready, _LATEST * path[-1]], path, t)
+    return [float(it) for it in np.arange(first + 0.1, max(first + 0.2, last - 0.1), _MOMENT)]
 
 
 def _poses(raw: Floats, seen: Floats) -> Floats:

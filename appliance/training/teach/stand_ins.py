@@ -1,6 +1,7 @@
 """Windows that stand in for people making a model's gestures, since it keeps no recordings."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,25 +17,27 @@ _WINDOWS_A_TAKE = 40
 _STYLES = 24  # groups of the figure's windows, from whose means the variation is measured
 
 
-def windows_of(
-    model: Model,
-    takes: Sequence[Take],
-    names: Sequence[str],
-    count: int,
-    rng: np.random.Generator,
-) -> tuple[Floats, Floats]:
-    """Of so many varied windows: those that end on a named movement, and those clear of any."""
+class VariedWindows(NamedTuple):
+    named: Floats  # end on one of the movements named
+    clear: Floats  # of any
+    between: Floats
+
+
+def varied_windows(
+    model: Model, takes: Sequence[Take], names: Sequence[str], count: int, rng: np.random.Generator
+) -> VariedWindows:
     batch = Examples(takes, names, mirrored_share=0.3).draw(count, rng)
     mapped, named = model.feature_map(batch.features), batch.kinds < len(names)
-    return mapped[named], mapped[~named & ~batch.excused.any(axis=1)]
+    close = batch.excused.any(axis=1)
+    return VariedWindows(mapped[named], mapped[~named & ~close], mapped[~named & close])
 
 
 def stand_ins(model: Model, gesture: str, count: int, rng: np.random.Generator) -> Floats:
     """The means that the model keeps of real people, varied as our figure's tries vary."""
     names = [gesture] if gesture in figure.GESTURES else figure.GESTURES
     takes = synthetic.performed(names, 1 + count // _WINDOWS_A_TAKE // len(names), rng)
-    acted = windows_of(model, takes, names, count, rng)[0]
-    styles = squared_distances(acted, acted[:_STYLES]).argmin(axis=1)
+    acted = varied_windows(model, takes, names, count, rng).named
+    styles = squared_distances(acted, acted[: min(_STYLES, 1 + len(acted) // 10)]).argmin(axis=1)
     variation = acted.copy()
     for style in np.unique(styles):
         variation[styles == style] -= acted[styles == style].mean(axis=0)

@@ -1,44 +1,37 @@
-"""Adds a gesture, or a movement that is none, to a model from one short recording."""
+"""Adds a gesture to a model from one short recording."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from appliance.core.errors import ApplianceError
 from appliance.core.names import check_gesture_name
 from appliance.core.skeleton import Floats, Track, resampled
-from appliance.recognition.detector import DEFAULT_SENSITIVITY
 from appliance.recognition.features import RATE
 from appliance.recognition.model import Model, Taught, Veto
 from appliance.recognition.pose import facing, retargeted
 from appliance.recognition.recognizer import Recognizer, gestures_in
 from appliance.recognition.svm import Linear, Radial
+from appliance.recognition.traces import MappedTrack
 from appliance.recordings.file import Label, Recording
-from appliance.simulation import figure
 from appliance.training.data import synthetic
 from appliance.training.data.datasets import Take
-from appliance.training.data.takes import busiest, people_in
-from appliance.training.fit.examples import Examples
+from appliance.training.data.takes import busiest
 from appliance.training.fit.fitting import fit_radial
-from appliance.training.teach.repetitions import find_repetitions
+from appliance.training.teach.lesson import Lesson, people_in_each
+from appliance.training.teach.repetitions import find_repetitions, moments
+from appliance.training.teach.stand_ins import stand_ins, varied_windows
 
 LEAST_REPETITIONS = 3
-MAX_SECONDS = 20 * 60  # of recording in one lesson
-_WINDOWS = 3000  # drawn from the teacher, and again from each kind of contrast
+_WINDOWS = 3000  # drawn from the teacher; twice as many of office life
+_STAND_INS = 200  # for each gesture that the model has
 _OTHERS_WEIGHT = 10.0  # a cluster stands for many windows
+_PATIENCE = 3  # windows for which the new gesture must stay ahead before it fires
 # A gesture is like everyday movement if its SVM lets that in, or gives up much to keep it out.
 _MOST_LET_IN, _MOST_GIVEN_UP = 0.002, 0.3
-_NEARLY, _SAFELY_UNDER = 0.95, 0.7  # sensitivities: near misses fire too, or just the nearest
-
-
-@dataclass(frozen=True, slots=True)
-class Lesson:
-    model: Model
-    repetitions: list[Label]
-    warnings: list[str]
+_NEARLY = -0.4  # the margin from which another gesture is held back from the new one
 
 
 def teach(model: Model, name: str, recordings: Sequence[Recording]) -> Lesson:
@@ -50,7 +43,7 @@ def teach(model: Model, name: str, recordings: Sequence[Recording]) -> Lesson:
         raise ApplianceError(
             f'the model already has "{name}"; choose another name, or `appliance forget` it first'
         )
-    takes = [take for people in _people(recordings) if (take := _teacher(people, name))]
+    takes = [take for people in people_in_each(recordings) if (take := _teacher(people, name))]
     repetitions = [label for take in takes for label in take.labels]
     if len(repetitions) < LEAST_REPETITIONS:
         raise ApplianceError(
@@ -58,92 +51,45 @@ def teach(model: Model, name: str, recordings: Sequence[Recording]) -> Lesson:
             "a camera and make the gesture five times, resting for a second after each"
         )
     rng = np.random.default_rng(0)
-    positives, lead_in = _windows(model, takes, name, rng)
-    office = _windows(model, synthetic.office_life(8, rng), name, rng, 2 * _WINDOWS)[1]
-    known = {gesture: _examples_of(model, gesture, rng, 250) for gesture in model.gestures}
+    own = varied_windows(model, list(map(_at_moments, takes)), [name], _WINDOWS, rng)
+    office = varied_windows(model, synthetic.office_life(4, rng), [name], 2 * _WINDOWS, rng).clear
     everyday = np.concatenate([office, model.clusters.of("")])
-    negatives = np.concatenate([everyday, lead_in, *known.values()])
-    svm = fit_radial(positives, negatives, _OTHERS_WEIGHT)
+    known = [stand_ins(model, gesture, _STAND_INS, rng) for gesture in model.gestures]
+    svm = fit_radial(own.named, np.concatenate([everyday, own.clear, *known]), _OTHERS_WEIGHT)
 
-    warnings, vetoes = [], []
-    taken_for = _fired(model, takes)
-    for old in _fired(model, takes, _NEARLY) | taken_for:
-        mistaken = lead_in[model.margins(lead_in)[:, model.gestures.index(old)] > -0.5]
-        vetoes.append(Veto(old, name, _ceiling(model, old, np.vstack([positives, mistaken]), rng)))
-        if taken_for[old] >= len(repetitions) / 3:
-            warnings.append(
-                f'"{name}" is very like "{old}", so each may be taken for the other; '
-                "a more distinct movement would be safer"
-            )
-    if np.mean(svm(everyday) > 0) > _MOST_LET_IN or np.mean(svm(positives) < 0) > _MOST_GIVEN_UP:
-        warnings.append(
-            f'"{name}" is like everyday movement and may fire by itself; a larger or more '
-            "unusual movement would be safer"
+    shown = np.concatenate([_repeated(model, take) for take in takes])
+    around = np.concatenate([own.clear, own.between, shown])
+    margins = model.margins(around)
+    vetoes = [
+        Veto(
+            old, name, _ceiling(model, old, [own.named, around[margins[:, column] > _NEARLY]], rng)
         )
+        for column, old in enumerate(model.gestures)
+        if margins[-len(shown) :, column].max() > _NEARLY
+    ]
     taught = replace(
         model,
         taught={**model.taught, name: Taught(svm, _mean_movement(takes))},
         vetoes=(*model.vetoes, *vetoes),
+        patience={**model.patience, name: _PATIENCE},
     )
+    warnings = [
+        f'"{name}" is very like "{old}", so each may be taken for the other; '
+        "a more distinct movement would be safer"
+        for old, count in _fired(model, takes).items()
+        if count >= len(repetitions) / 3
+    ]
+    if np.mean(svm(everyday) > 0) > _MOST_LET_IN or np.mean(svm(own.named) < 0) > _MOST_GIVEN_UP:
+        warnings.append(
+            f'"{name}" is like everyday movement and may fire by itself; a larger or more '
+            "unusual movement would be safer"
+        )
     if (found := _fired(taught, takes)[name]) < 0.7 * len(repetitions):
         warnings.append(
             f"only {found} of the {len(repetitions)} repetitions are recognised; make them "
             "more alike, and less like other movement"
         )
     return Lesson(taught, repetitions, warnings)
-
-
-def teach_not_a_gesture(
-    model: Model, recordings: Sequence[Recording], final_seconds: float = math.inf
-) -> Lesson:
-    """Holds back whatever fires, or nearly fires, in the final seconds of each recording."""
-    tracks = [track for people in _people(recordings) for track in people]
-    mistakes = [it for track in tracks for it in _events(model, track, _NEARLY, final_seconds)]
-    if not mistakes:
-        raise ApplianceError(
-            "this model takes nothing in the recording for a gesture; there is nothing to unlearn"
-        )
-    warnings = []
-    for name in sorted({mistake.label for mistake in mistakes}):
-        model, warning = _held_back(model, name, tracks, final_seconds)
-        warnings += [warning] if warning else []
-    return Lesson(model, mistakes, warnings)
-
-
-def _held_back(
-    model: Model, name: str, tracks: list[Track], final_seconds: float
-) -> tuple[Model, str | None]:
-    """Vetoes the moments at which a gesture fires, more firmly each time that it still does."""
-    rng = np.random.default_rng(0)
-    takes = [Take(name, track, []) for track in tracks]
-    vetoed, sensitivity, warning = model, _NEARLY, None
-    for leniency in (1, 0.5, 0.2, 0.05, None):
-        points = [
-            [replace(it, label="mistake") for it in events if it.label == name]
-            for events in (_events(vetoed, track, sensitivity, final_seconds) for track in tracks)
-        ]
-        if not any(points):
-            return vetoed, warning
-        if leniency is not None:
-            for take, labels in zip(takes, points, strict=True):
-                take.labels.extend(labels)
-            movement = _windows(model, takes, "mistake", rng)[0]
-            ceiling = _ceiling(model, name, movement, rng, leniency)
-            vetoed = replace(model, vetoes=(*model.vetoes, Veto(name, "", ceiling)))
-            sensitivity = _SAFELY_UNDER
-            if np.mean(ceiling(_examples_of(model, name, rng, _WINDOWS // 3)) < 0) > 0.1:
-                warning = f'this movement is very like "{name}", which will be missed more often'
-    return vetoed, f'"{name}" may still fire on this movement; have its rules use armed_by'
-
-
-def _people(recordings: Sequence[Recording]) -> list[list[Track]]:
-    people = [people_in(recording.frames) for recording in recordings]
-    if sum(np.ptp(track.t) for each in people for track in each) > MAX_SECONDS:
-        raise ApplianceError(
-            f"a lesson takes up to {MAX_SECONDS // 60} minutes of movement; cut the recording "
-            "down to the part that matters, or use `appliance train`"
-        )
-    return people
 
 
 def _teacher(people: list[Track], name: str) -> Take | None:
@@ -155,44 +101,31 @@ def _teacher(people: list[Track], name: str) -> Take | None:
     return max(takes, key=lambda take: len(take.labels), default=None)
 
 
-def _events(model: Model, track: Track, sensitivity: float, final_seconds: float) -> list[Label]:
-    events = gestures_in(Recognizer(model, sensitivity).push([track])[0])
-    return [Label(e.gesture, e.t, e.t) for e in events if e.t >= track.t[-1] - final_seconds]
+def _at_moments(take: Take) -> Take:
+    points = ((it, t) for it in take.labels for t in moments(take.track, it.start, it.end))
+    return replace(take, labels=[Label(it.label, t, t) for it, t in points])
 
 
-def _windows(
-    model: Model, takes: Sequence[Take], name: str, rng: np.random.Generator, count: int = _WINDOWS
-) -> tuple[Floats, Floats]:
-    """Mapped windows in which the named movement has just been made, and windows clear of it."""
-    examples = Examples(takes, [name], mirrored_share=0.3)
-    batch = examples.draw(count, rng)
-    mapped = model.feature_map(batch.features)
-    return mapped[batch.kinds == 0], mapped[(batch.kinds != 0) & ~batch.excused[:, 0]]
-
-
-def _examples_of(model: Model, gesture: str, rng: np.random.Generator, count: int) -> Floats:
-    if gesture in model.taught:
-        return model.taught[gesture].svm.centres.repeat(count // 100, axis=0)
-    centres = model.clusters.of(gesture)
-    if gesture not in figure.GESTURES:
-        return centres.repeat(count // 100, axis=0)
-    takes = synthetic.performed([gesture], count // 25, rng)
-    return np.concatenate([centres, _windows(model, takes, gesture, rng, count)[0]])
+def _repeated(model: Model, take: Take) -> Floats:
+    """The windows of its repetitions just as they were, each with the second that follows."""
+    windows = MappedTrack.of(model, take.track)
+    within = np.zeros(len(windows.t), bool)
+    for label in take.labels:
+        within |= (label.start <= windows.t) & (windows.t <= label.end + 1)
+    return windows.mapped[within]
 
 
 def _ceiling(
-    model: Model, gesture: str, movement: Floats, rng: np.random.Generator, leniency: float = 1
+    model: Model, gesture: str, movement: list[Floats], rng: np.random.Generator
 ) -> Radial:
     """Low on the movement, and out of the way on the gesture's side of the boundary."""
-    svm = fit_radial(movement, _examples_of(model, gesture, rng, _WINDOWS // 2), leniency)
+    svm = fit_radial(np.concatenate(movement), stand_ins(model, gesture, _WINDOWS // 3, rng), 1)
     return replace(svm, linear=Linear(-2 * svm.linear.weights, 0.3 - 2 * svm.linear.bias))
 
 
-def _fired(
-    model: Model, takes: Sequence[Take], sensitivity: float = DEFAULT_SENSITIVITY
-) -> Counter[str]:
-    events = (_events(model, take.track, sensitivity, math.inf) for take in takes)
-    return Counter(event.label for each in events for event in each)
+def _fired(model: Model, takes: Sequence[Take]) -> Counter[str]:
+    events = (Recognizer(model).push([take.track])[0] for take in takes)
+    return Counter(event.gesture for each in events for event in gestures_in(each))
 
 
 def _mean_movement(takes: Sequence[Take]) -> Floats:
