@@ -40,7 +40,7 @@ def report(turns: Iterable[tuple[Model, list[Take]]]) -> None:
         rows += [
             (f"the gesture's loss at sensitivity {name}, points: mean, most",
              f"{sum(lost) / taught:.2f}, {max(lost):.1f}"),
-            ("lessons in which that is over 2 points, %", share(sum(it > 2 for it in lost), taught)),
+            ("lessons in which it is over 2, %", share(sum(it > 2 for it in lost), taught)),
         ]  # fmt: skip
     print_table(
         f"Not a gesture (false triggers at sensitivity {_EAGER})",

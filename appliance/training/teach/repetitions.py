@@ -42,7 +42,9 @@ def moments(track: Track, start: float, end: float) -> list[float]:
     way_back = np.linalg.norm(pose - pose[-1], axis=-1).max()
     ready = max(_EARLIEST * path[-1], path[-1] - _WAYS_BACK * way_back)
     first, last = np.interp([ready, _LATEST * path[-1]], path, t)
-    return [float(it) for it in np.arange(first + 0.1, max(first + 0.2, last - 0.1), _MOMENT)]
+    # After a long hold, the way back must not be the gesture all over again.
+    seconds = np.clip(last - first - 0.2, 0.1, 2 * _MOMENT)
+    return [float(first + 0.1 + it) for it in np.arange(0, seconds, _MOMENT)]
 
 
 def _poses(raw: Floats, seen: Floats) -> Floats:
