@@ -106,7 +106,8 @@ class Detector:
             attempt, self._attempt = self._attempt, None
             margin = max(attempt.peaks)
             yield Detection(Finding.MISSED, attempt.best_at, attempt.peaks.index(margin), margin)
-            yield from self._candidates(t, attempt.peaks)
+            if t - attempt.best_at < 2 * _BEST_AFTER:  # not if the person was lost meanwhile
+                yield from self._candidates(t, attempt.peaks)
         if not previous or max(row) < min(thresholds) - _GOES_ON:
             return
         # Two windows in a row must agree, so that no single frame decides.

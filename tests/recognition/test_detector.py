@@ -72,3 +72,10 @@ def test_a_gesture_may_follow_at_once_from_a_raised_hand():
 def test_hands_that_stay_overhead_make_no_second_gesture_until_they_have_come_down():
     first, second = [1] * 4, [LOW] * 30 + [1] * 4 + [LOW] * 20 + [1] * 4
     assert detections(first, second, heights=[UP] * 32) == [(1, "FIRED", 0), (55, "FIRED", 1)]
+
+
+def test_a_weak_movement_before_a_gap_is_no_candidate_after_it():
+    detector = Detector(Criteria([0], [0]))
+    steps = [(0, -0.1), (0.07, -0.1), (3, LOW)]
+    found = [it for t, margin in steps for it in detector.step(t, [margin], [-1, -1])]
+    assert [it.finding.name for it in found] == ["MISSED"]
