@@ -28,7 +28,7 @@ def keen(served):
     served.reload()
 
 
-def test_teaching_binding_removing_and_undoing(page, tab, served):
+def test_teaching_binding_removing_and_undoing(browser, page, tab, served):
     page.set_viewport_size({"width": 390, "height": 700})
     page.add_init_script(COUNT_BEEPS)
     before, dialog = served.config.read_text(), page.get_by_role("dialog")
@@ -46,8 +46,9 @@ def test_teaching_binding_removing_and_undoing(page, tab, served):
     expect(lesson).to_contain_text("Step back")
     page.reload()  # the lesson is the daemon's
     lesson.get_by_role("heading").click()  # any press lets it make a sound
-    expect(lesson.get_by_text("The beeps are off")).to_be_hidden()
-    page.wait_for_function("() => beeps > 0")
+    if browser.browser_type.name == "chromium":  # headless Firefox starts no sound
+        expect(lesson.get_by_text("The beeps are off")).to_be_hidden()
+        page.wait_for_function("() => beeps > 0")
     expect(lesson).to_contain_text("Found 5 repetitions", timeout=LEARNING_MS)
     expect(lesson.get_by_role("img", name="Repetition")).to_have_count(5)
     box = lesson.get_by_role("button", name="Try it").bounding_box()
