@@ -90,7 +90,7 @@ def _shortened(take: Take) -> Take:
 def _score(
     model: Model,
     takes: Sequence[Take],
-    recordings: Iterable[list[Frame]],
+    recordings: Iterable[Sequence[Frame]],
     weights: Weights | None = None,
 ) -> Score:
     score = Score()

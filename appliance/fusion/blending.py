@@ -20,6 +20,7 @@ _OLD = 0.09  # s after which it counts for little
 _OLD_WEIGHT, _BEHIND_WEIGHT = 0.002, 0.02  # still more than a guess
 _SWAPPED_WEIGHT = 0.3  # a tracker that has the sides wrong has more wrong than that
 _LEAD_LOYALTY = 2  # times better that a view must be to take the lead
+_STIRS = 0.35  # m/s
 _TORN = 0.2  # m
 _STEP = 0.08  # m from a joint's last place, at which a view of it has half the weight
 
@@ -58,6 +59,7 @@ class Blender:
 
     weights: Weights
     torn: bool = False  # some view put a joint of the latest sample far from its last place
+    in_step: bool = False  # all the views have been seen to move at the same time
     _turns: Turns = field(default_factory=Turns)
     _recipe: _Recipe | None = None
     _outdated: bool = False
@@ -100,9 +102,15 @@ class Blender:
         steps = poses - (poses[recipe.lead] if self._pose is None else self._pose)
         strides = np.vecdot(steps, steps)
         self.torn = max(strides.ravel().tolist()) > _TORN**2
-        weights = (
-            recipe.weights / (strides + _STEP**2) if self.weights.continuity else recipe.weights
-        )
+        weights = recipe.weights
+        if self.weights.movement and not (self.in_step or any(view.behind for view in views)):
+            # They may be different people, or one may lag: whichever moves first is followed.
+            speeds = [view.hand_speed() for view in views]
+            if (fastest := max(speeds)) > _STIRS:
+                rows = [[_BEHIND_WEIGHT if speed < fastest / 4 else 1] for speed in speeds]
+                weights = weights * np.array(rows, np.float32)
+        if self.weights.continuity:
+            weights = weights / (strides + _STEP**2)
         shares = weights / np.add.reduce(weights)
         for view, theirs in zip(views, shares, strict=True):
             view.shares = _sided(view, theirs)

@@ -14,9 +14,18 @@ _PROMPT = 2  # the first lags, which do no harm
 _FLOOR = -0.5  # of the evidence for a lag, so that a new one is noticed within a movement
 _FADES_BY = 0.1  # for each unit of evidence, either way: stillness forgets nothing
 _ECHO = 0.3  # evidence by which a lag must beat none
+
+
+def _by_lag(shortest: float, longest: float) -> Floats:
+    return np.linspace(shortest, longest, _LAGS, dtype=np.float32)[:, None, None]
+
+
 # Seen from the side, legs are often swapped, which in a walk looks just like a lag.
 _NOT_LEGS = (np.arange(JOINT_COUNT) < Joint.HIP_LEFT).astype(np.float32)
-_LIKELY = np.linspace(1, 0.6, _LAGS, dtype=np.float32)[:, None, None]
+# From the shortest lag to the longest, which is rarer, and more often another person's gesture:
+_LIKELY = _by_lag(1, 0.6)  # the worth of its evidence
+_ENOUGH = _by_lag(0.45, 0.62)  # the correlation that speaks for it
+_FORGIVEN = _by_lag(0.3, 1)  # the worth of what speaks against it: fast waves fall between ticks
 # What is kept of a past movement: the weighted vectors, their squares, and the weights.
 _MOTION, _SIZES, _WEIGHTS = slice(0, 60), slice(60, 100), slice(80, 100)
 
@@ -54,11 +63,14 @@ class Echoes:
 
         total = past[..., _WEIGHTS] @ weights.T + 0.1
         energy = past[..., _SIZES] @ np.concatenate([weights, squares], 1).T
-        gain = likeness(past[..., _MOTION] @ (2 * motion.T) / total, energy / total) * worth
+        gain = (
+            likeness(past[..., _MOTION] @ (2 * motion.T) / total, energy / total, _ENOUGH) * worth
+        )
         # One who repeats a movement looks like an echo to a camera that no longer sees the limb.
         in_sight = now.trust[1] @ squares.T / (squares.sum(1) + 1e-9)
         np.minimum(gain, gain * in_sight, out=gain)
         np.maximum(gain[:-1], gain[1:], out=gain[:-1])  # the true lag lies between two ticks
+        np.maximum(gain, gain * _FORGIVEN, out=gain)
         np.maximum(gain[0], together, out=gain[0])
         evidence = self._evidence
         evidence += gain - _FADES_BY * np.abs(gain).max(0) * evidence
@@ -77,7 +89,6 @@ class Echoes:
             for row in group:
                 evidence, source = max((heard[other][row], other) for other in group)
                 if evidence > 0:
-                    lags[row] = TICK * (
-                        0.5 + int((self._evidence * _LIKELY)[:, source, row].argmax())
-                    )
+                    ticks = int((self._evidence * _LIKELY)[:, source, row].argmax())
+                    lags[row] = TICK * (ticks + 0.5)
         return lags

@@ -137,7 +137,7 @@ class Fusion:
                 someone.t, someone.pacer = t, frame.camera
                 self._keep(someone, someone.blender.sample(sighting, someone.sightings))
                 if someone.blender.torn:
-                    wait = _REVIEW if someone.in_step else _REVIEW_IN_DOUBT
+                    wait = _REVIEW if someone.blender.in_step else _REVIEW_IN_DOUBT
                     self._next_review = min(self._next_review, self._reviewed + wait)
         fused = self._fused
         if review or self._now - self._census.t >= _CENSUS_EVERY:

@@ -24,6 +24,7 @@ _FARTHEST = 1e18  # m: the square of anything more is infinite
 _ALIVE = 0.12  # m that two tracked joints must move for a body to be no furniture
 _CHEST = int(Joint.SHOULDER_CENTER)  # numpy indexes far faster by a plain int
 _ARMS = slice(Joint.SHOULDER_LEFT, Joint.HIP_LEFT)
+_HANDS = slice(Joint.HAND_LEFT, Joint.HIP_LEFT, 4)
 EVEN, _NONE = np.ones(JOINT_COUNT, np.float32), np.zeros(JOINT_COUNT, np.float32)
 
 
@@ -73,6 +74,13 @@ class Sighting:
         along = sum((r - le) * ray for le, r, ray in zip(left, right, self.chest, strict=True))
         turn: float = along / (math.dist(left, right) * math.hypot(*self.chest) + 1e-6)
         return int(np.count_nonzero(self.body.state[_ARMS] == TRACKED)) / 8 * (1 - turn**2 / 2)
+
+    def hand_speed(self) -> float:
+        """Of the faster hand, in m/s. It is the lesser of two steps, so a tracker's jump is none."""
+        past = [self.history[max(-back, -len(self.history))] for back in (1, 3, 5)]
+        times, hands = zip(*((t, body.joints[_HANDS].tolist()) for t, body in past), strict=True)
+        steps = (min(math.dist(a, b), math.dist(b, c)) for a, b, c in zip(*hands, strict=True))
+        return 2 * max(steps) / (float(times[0] - times[2]) + 1e-6)
 
     def influence(self, t: float) -> float:
         """How much it has had to do with its person's latest samples."""

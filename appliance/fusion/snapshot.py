@@ -85,12 +85,12 @@ class Snapshot:
         return bool(self.travel.max() > _WALKING)
 
 
-def likeness(shared: Floats, energy: Floats) -> Floats:
+def likeness(shared: Floats, energy: Floats, enough: float | Floats = _ALIKE) -> Floats:
     """Positive for two movements that are alike, and zero if there was none.
 
     Takes means over the joints of 2 a·b, and of |a|² + |b|².
     """
-    alike: Floats = (shared - _ALIKE * energy) / (energy + 4 * _LIMB_NOISE**2)
+    alike: Floats = (shared - enough * energy) / (energy + 4 * _LIMB_NOISE**2)
     return alike
 
 

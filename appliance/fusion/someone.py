@@ -29,7 +29,6 @@ class Someone:
     sightings: list[Sighting] = field(default_factory=list)
     t: float = -math.inf  # of the latest sample
     pacer: str = ""  # the camera at whose frames samples are made
-    in_step: bool = False  # all their views have been seen to move at the same time
     _proven: dict[Spell, frozenset[Spell]] = field(default_factory=dict)
     _efforts: dict[Spell, float] = field(default_factory=dict)  # m that each has moved the samples
     _weighed: float = -math.inf
@@ -55,7 +54,7 @@ class Someone:
             for view, effect in zip(views, effects, strict=True)
         ]
         self._efforts = {view.spell: effort for view, effort in zip(views, efforts, strict=True)}
-        self.in_step = all(map(matches.in_step[rows[0]].item, rows))
+        self.blender.in_step = all(map(matches.in_step[rows[0]].item, rows))
         effort, mover = max(zip(efforts, rows, strict=True))
         leads = effort > _MOVING and not matches.lags[mover]
         for view, row in zip(views, rows, strict=True):
