@@ -1,7 +1,6 @@
 """What a model saw of one movement: its own features, which hold no skeleton."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -70,9 +69,7 @@ class MappedTrack:
             column = int(margins[near[-4:]].max(axis=0).argmax())
         peak = near[margins[near, column].argmax()]
         alike = np.flatnonzero(margins[:, column] >= quiet_level(sensitivity))
-        runs: Sequence[Floats] = np.split(
-            alike, np.flatnonzero(np.diff(self.t[alike]) > _PAUSE) + 1
-        )
+        runs = np.split(alike, np.flatnonzero(np.diff(self.t[alike]) > _PAUSE) + 1)
         if (rows := next((run for run in runs if peak in run), None)) is None:
             return None
         start, end = self.t[rows[[0, -1]]].tolist()

@@ -1,6 +1,7 @@
 """False triggers are found afresh for whichever model is shipped."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,8 +13,9 @@ from appliance.core.events import Candidate, Gesture, NearMiss
 from appliance.core.skeleton import INFERRED, Joint
 from appliance.recognition.model import load_model, save_model
 from appliance.recognition.recognizer import Recognizer, gestures_in
-from appliance.recordings.file import Recording, write_recording
+from appliance.recordings.file import Recording, read_recording, write_recording
 from appliance.simulation.figure import GESTURES, perform
+from appliance.training.data.takes import people_in
 from appliance.training.teach import vetoes
 from appliance.training.teach.unlearning import unlearn_event, unlearn_recordings
 from tests.support.command import write_config
@@ -91,6 +93,23 @@ def test_a_real_gesture_is_refused(shipped):
     (event,) = gestures_in(Recognizer(shipped).push([track])[0])
     with pytest.raises(ApplianceError, match='too like a real "punch"'):
         marked(shipped, track, event, {})
+
+
+def test_a_gesture_that_a_released_model_was_taught_is_looked_after_too():
+    folder = Path(__file__).parents[1] / "recognition" / "format-1"
+    model = load_model(folder / "model.joblib")
+    (track,) = people_in(read_recording(folder / "recording.jsonl.gz").frames)
+    _, event, _ = gestures_in(Recognizer(model).push([track])[0])
+    with pytest.raises(ApplianceError, match='too like a real "flap"'):
+        marked(model, track, event, {})
+
+
+def test_the_veto_goes_on_what_was_detected_whatever_a_papers_method_calls_it(shipped):
+    ((track, event),) = mistakes(shipped, Gesture, 1)
+    renaming = replace(shipped, method="kuo", namer=lambda _: "jog")
+    model = marked(renaming, track, replace(event, gesture="jog"), eager(shipped)).model
+    assert ([veto.gesture for veto in model.vetoes], model.method) == ([event.gesture], "kuo")
+    assert not gestures_in(heard(model, track))
 
 
 def test_a_veto_that_costs_a_gesture_too_much_is_refused(shipped, monkeypatch):

@@ -25,7 +25,7 @@ def people_in_each(recordings: Sequence[Recording]) -> list[list[Track]]:
     people, seconds = [], 0.0
     for recording in recordings:
         people.append(people_in(recording.frames))
-        seconds += sum(np.ptp(track.t) for track in people[-1])
+        seconds += sum(float(np.ptp(track.t)) for track in people[-1])
         if seconds > MAX_SECONDS:
             raise ApplianceError(
                 f"a lesson takes up to {MAX_SECONDS // 60} minutes of movement; cut the recording "

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from appliance.core.errors import ApplianceError
-from appliance.core.names import check_gesture_name
+from appliance.core.names import NO_GESTURE, check_gesture_name
 from appliance.core.skeleton import Floats, Track, resampled
 from appliance.recognition.features import RATE
 from appliance.recognition.model import Model, Taught, Veto
@@ -52,10 +52,8 @@ def teach(model: Model, name: str, recordings: Sequence[Recording]) -> Lesson:
         )
     rng = np.random.default_rng(0)
     own = varied_windows(model, list(map(_at_moments, takes)), [name], _WINDOWS, rng)
-    office = varied_windows(model, synthetic.office_life(4, rng), [name], 2 * _WINDOWS, rng).clear
-    everyday = np.concatenate([office, model.clusters.of("")])
-    known = [stand_ins(model, gesture, _STAND_INS, rng) for gesture in model.gestures]
-    svm = fit_radial(own.named, np.concatenate([everyday, own.clear, *known]), _OTHERS_WEIGHT)
+    everyday, known = _contrasts(model)
+    svm = fit_radial(own.named, np.concatenate([everyday, own.clear, known]), _OTHERS_WEIGHT)
 
     shown = np.concatenate([_repeated(model, take) for take in takes])
     around = np.concatenate([own.clear, own.between, shown])
@@ -101,6 +99,16 @@ def _teacher(people: list[Track], name: str) -> Take | None:
     return max(takes, key=lambda take: len(take.labels), default=None)
 
 
+def _contrasts(model: Model) -> tuple[Floats, Floats]:
+    """Everyday movement, and the gestures that it has."""
+    rng = np.random.default_rng(1)
+    office = varied_windows(
+        model, synthetic.office_life(4, rng), [NO_GESTURE], 2 * _WINDOWS, rng
+    ).clear
+    known = [stand_ins(model, gesture, _STAND_INS, rng) for gesture in model.gestures]
+    return np.concatenate([office, model.clusters.of("")]), np.concatenate(known)
+
+
 def _at_moments(take: Take) -> Take:
     points = ((it, t) for it in take.labels for t in moments(take.track, it.start, it.end))
     return replace(take, labels=[Label(it.label, t, t) for it, t in points])
@@ -112,7 +120,8 @@ def _repeated(model: Model, take: Take) -> Floats:
     within = np.zeros(len(windows.t), bool)
     for label in take.labels:
         within |= (label.start <= windows.t) & (windows.t <= label.end + 1)
-    return windows.mapped[within]
+    repeated: Floats = windows.mapped[within]
+    return repeated
 
 
 def _ceiling(

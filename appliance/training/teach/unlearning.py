@@ -138,7 +138,8 @@ def _quieten(course: _Course, track: Track) -> None:
     for _ in range(_ROUNDS):
         events, near_misses = course.recognizer().push([track])
         eager = gestures_in(Recognizer(course.model, 1).push([track])[0])
-        nearly = [it for it in (*near_misses, *eager) if it.gesture not in NOT_COMMANDS]
+        nearly: list[Gesture | NearMiss] = [*near_misses, *eager]
+        nearly = [it for it in nearly if it.gesture not in NOT_COMMANDS]
         count, model = len(tried), course.model
         for event in *gestures_in(events), *nearly:
             name = event.gesture
@@ -158,6 +159,6 @@ def _same(one: Gesture, other: Gesture) -> bool:
     return one.gesture == other.gesture and abs(one.t - other.t) < _SAME_EVENT
 
 
-def _too_like(event: Trace | Gesture | NearMiss, at: bool = False) -> str:
+def _too_like(event: Trace | Gesture, at: bool = False) -> str:
     movement = f"the movement at {event.t:.1f} s" if at else "this movement"
     return f'{movement} is too like a real "{event.gesture}", which would be missed too often'
