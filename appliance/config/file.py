@@ -122,7 +122,7 @@ def named_files(path: Path) -> Iterator[tuple[tuple[str, ...], Path]]:
 def state_folder_of(text: str, path: Path) -> Path:
     """Whatever else is wrong with the config."""
     data = _tables(text, path)
-    keys = {key: data[key] for key in ("name", "state_dir") if key in data}
+    keys: dict[str, Any] = {key: data[key] for key in ("name", "state_dir") if key in data}
     return _validated(keys, path, None, []).state_folder
 
 

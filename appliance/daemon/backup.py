@@ -69,9 +69,9 @@ def back_up(config_path: Path, path: Path) -> list[str]:
         paths.append((list(key), member))
     _check_size([source.stat().st_size for source in sources.values()], "the room")
     manifest = _Manifest(1, socket.gethostname(), str(state), paths)
-    with output.writing() as file:
-        os.fchmod(file.fileno(), 0o600)  # it holds passwords and keys
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+    with output.writing() as draft:
+        os.fchmod(draft.fileno(), 0o600)  # it holds passwords and keys
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
             archive.writestr(_MANIFEST, msgspec.json.encode(manifest))
             for member, source in sources.items():
                 archive.write(source, member)

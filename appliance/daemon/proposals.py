@@ -92,7 +92,7 @@ def _ignored_zone(lines: Sequence[LogLine], config: Config) -> Iterator[Proposal
     )
 
 
-def _proposal(kind: str, text: str, *changes: tuple[list[str | int], object]) -> Proposal:
+def _proposal(kind: str, text: str, *changes: tuple[Sequence[object], object]) -> Proposal:
     return {
         "kind": kind,
         "text": text,

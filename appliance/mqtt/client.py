@@ -136,7 +136,7 @@ class MqttClient:
                 self._session = Connection(self._settings, self._id, self._on_message)
                 try:
                     self._session.open(
-                        self._claim and Will(self._claim.status_topic, OFFLINE, True)
+                        Will(self._claim.status_topic, OFFLINE, True) if self._claim else None
                     )
                     self._serve(alarm)
                 except ApplianceError as error:

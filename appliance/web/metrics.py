@@ -63,9 +63,11 @@ class _Health(Collector):
     def collect(self) -> Iterator[Metric]:
         status = self.status
         for label, metrics in _METRICS.items():
-            parts: Mapping[str, Any] = status[f"{label}s"] if label else {"": status}
+            parts = dict[str, Any](status[f"{label}s"] if label else {"": status})
             for key, name, kind, text in metrics:
-                yield _family(kind, name, text, label, {it: parts[it][key] for it in parts})
+                yield _family(
+                    kind, name, text, label, {part: it[key] for part, it in parts.items()}
+                )
         info = GaugeMetricFamily("appliance_info", "Always 1.", labels=["version", "mode"])
         info.add_metric([status["version"], status["mode"]], 1)
         yield info
