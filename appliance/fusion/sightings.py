@@ -76,7 +76,7 @@ class Sighting:
         return int(np.count_nonzero(self.body.state[_ARMS] == TRACKED)) / 8 * (1 - turn**2 / 2)
 
     def hand_speed(self) -> float:
-        """Of the faster hand, in m/s. It is the lesser of two steps, so a tracker's jump is none."""
+        """Of the faster hand, in m/s: the lesser of two steps, so a tracker's jump is none."""
         past = [self.history[max(-back, -len(self.history))] for back in (1, 3, 5)]
         times, hands = zip(*((t, body.joints[_HANDS].tolist()) for t, body in past), strict=True)
         steps = (min(math.dist(a, b), math.dist(b, c)) for a, b, c in zip(*hands, strict=True))
