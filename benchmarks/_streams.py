@@ -9,7 +9,7 @@ import numpy as np
 from appliance.core.events import Gesture
 from appliance.core.skeleton import Floats
 from appliance.fusion import Fusion
-from appliance.recognition.detector import DEFAULT_SENSITIVITY, Criteria, Detector, Finding
+from appliance.recognition.detector import DEFAULT_SENSITIVITY, Criteria, Detector, DetectionKind
 from appliance.recognition.features import describe
 from appliance.recognition.hands import heights
 from appliance.recognition.limbs import hidden_parts, on_body
@@ -120,7 +120,7 @@ class Watched:
             Gesture(found.t, names[found.gesture], found.margin, 1)
             for step in zip(self._times, margins.tolist(), self._heights, strict=True)
             for found in detector.step(*step)
-            if found.finding is Finding.FIRED
+            if found.kind is DetectionKind.FIRED
         ]
 
 

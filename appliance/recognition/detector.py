@@ -29,7 +29,7 @@ def threshold(sensitivity: float) -> float:
     return _DEFAULT_THRESHOLD + _THRESHOLD_RANGE * (DEFAULT_SENSITIVITY - sensitivity)
 
 
-class Finding(Enum):
+class DetectionKind(Enum):
     FIRED = auto()
     CANDIDATE = auto()
     MISSED = auto()
@@ -38,7 +38,7 @@ class Finding(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Detection:
-    finding: Finding
+    kind: DetectionKind
     t: float
     gesture: int
     margin: float
@@ -100,12 +100,14 @@ class Detector:
         if held is not None and self._has_come_down(heights):
             self._raised, self._attempt, self._released = None, None, t
             self._calm_from = max(self._calm_from, t + _LOWERING)
-            yield Detection(Finding.RELEASED, t, held, row[held])
+            yield Detection(DetectionKind.RELEASED, t, held, row[held])
         lead, self._lead = self._lead, None
         if self._attempt and not lead and t - self._attempt.best_at > _BEST_AFTER:
             attempt, self._attempt = self._attempt, None
             margin = max(attempt.peaks)
-            yield Detection(Finding.MISSED, attempt.best_at, attempt.peaks.index(margin), margin)
+            yield Detection(
+                DetectionKind.MISSED, attempt.best_at, attempt.peaks.index(margin), margin
+            )
             if t - attempt.best_at < 2 * _BEST_AFTER:  # not if the person was lost meanwhile
                 yield from self._candidates(t, attempt.peaks)
         if not previous or max(row) < min(thresholds) - _GOES_ON:
@@ -149,7 +151,7 @@ class Detector:
         self, t: float, lead: _Lead, steady: list[float], heights: Sequence[float]
     ) -> Iterator[Detection]:
         self._lead = self._attempt = None
-        fired = Detection(Finding.FIRED, t, lead.gesture, lead.margin)
+        fired = Detection(DetectionKind.FIRED, t, lead.gesture, lead.margin)
         if lead.gesture != self._criteria.held:
             yield fired
             if t >= self._calm_from:  # the person may be armed for a runner-up, and not for this
@@ -174,4 +176,4 @@ class Detector:
             least = max(thresholds[gesture] - ARMED, margins[ranked[0]] - _RUNNER_UP)
             if margins[gesture] >= least and gesture != held:
                 rivals = tuple(ranked[:place])
-                yield Detection(Finding.CANDIDATE, t, gesture, margins[gesture], rivals)
+                yield Detection(DetectionKind.CANDIDATE, t, gesture, margins[gesture], rivals)

@@ -15,7 +15,7 @@ from appliance.recognition.detector import (
     Criteria,
     Detection,
     Detector,
-    Finding,
+    DetectionKind,
     threshold,
 )
 from appliance.recognition.features import describe
@@ -36,7 +36,7 @@ _HIDDEN_NOTE_EVERY = 3.0  # seconds
 
 
 @dataclass(slots=True)
-class _Followed:
+class _Performer:
     detector: Detector
     history: WindowBuffer = field(default_factory=WindowBuffer)
     margins: Floats | None = None
@@ -56,7 +56,7 @@ class Recognizer:
             raise ValueError(f"a {model.method} model must be opened with open_model")
         self._model = model
         self._criteria = criteria_for(model)
-        self._people: dict[int, _Followed] = {}
+        self._people: dict[int, _Performer] = {}
         self.tune(sensitivity, sensitivities)
 
     def tune(
@@ -111,7 +111,7 @@ class Recognizer:
 
     def _follow(self, track: Track) -> list[Recognized | NearMiss]:
         if (person := self._people.get(track.person)) is None:
-            person = self._people[track.person] = _Followed(Detector(self._criteria))
+            person = self._people[track.person] = _Performer(Detector(self._criteria))
         if self._model.namer:
             person.recent = with_past(track, person.recent)
         events: list[Recognized | NearMiss] = []
@@ -134,11 +134,11 @@ class Recognizer:
     ) -> Recognized | NearMiss | None:
         names, confidence = self._model.gestures, self._model.confidence(found.margin)
         name = names[found.gesture]
-        if found.finding is Finding.MISSED:
+        if found.kind is DetectionKind.MISSED:
             return NearMiss(found.t, name, confidence, person, "not sure enough")
-        if found.finding is Finding.RELEASED:
+        if found.kind is DetectionKind.RELEASED:
             return Release(found.t, name, person)
-        if found.finding is Finding.CANDIDATE:
+        if found.kind is DetectionKind.CANDIDATE:
             rivals = frozenset(names[rival] for rival in found.rivals)
             return Candidate(found.t, name, confidence, person, hand_of(name, window), rivals)
         # A paper's method was fitted before anything was taught.
@@ -149,7 +149,7 @@ class Recognizer:
         return Gesture(found.t, name, confidence, person, hand_of(name, window))
 
     def _hidden_gestures(
-        self, windows: Windows, hidden: Flags, margins: Floats, person: _Followed, number: int
+        self, windows: Windows, hidden: Flags, margins: Floats, person: _Performer, number: int
     ) -> list[NearMiss]:
         """What would have fired if a guessed arm were believed, so that people can be told."""
         rows = np.flatnonzero(hidden[:, :2].any(axis=1) & (margins.max(axis=1) < 0))

@@ -12,7 +12,7 @@ def detections(*columns, thresholds=None, patience=0, held=None, heights=()):
     heights = [*heights, *[-1] * (length - len(heights))]
     detector = Detector(Criteria(thresholds or [0] * len(columns), [patience] * len(columns), held))
     return [
-        (round(found.t * 15), found.finding.name, found.gesture, *found.rivals)
+        (round(found.t * 15), found.kind.name, found.gesture, *found.rivals)
         for window, row in enumerate(rows)
         for found in detector.step(window / 15, row, [heights[window]] * 2)
     ]
@@ -78,4 +78,4 @@ def test_a_weak_movement_before_a_gap_is_no_candidate_after_it():
     detector = Detector(Criteria([0], [0]))
     steps = [(0, -0.1), (0.07, -0.1), (3, LOW)]
     found = [it for t, margin in steps for it in detector.step(t, [margin], [-1, -1])]
-    assert [it.finding.name for it in found] == ["MISSED"]
+    assert [it.kind.name for it in found] == ["MISSED"]
