@@ -104,8 +104,8 @@ def test_standing_still_in_any_pose_fires_nothing(shipped, name):
 @pytest.mark.parametrize("name", GESTURES)
 @pytest.mark.parametrize("frames", [1, 3, 90])
 def test_a_tracker_jump_into_any_pose_fires_nothing(shipped, name, frames, request):
-    if name in ("raise_hand", "side_kick") and frames == 90:
-        request.applymarker(pytest.mark.xfail(strict=True, reason="a pose held that long fires"))
+    if (name, frames) == ("raise_hand", 90):
+        request.applymarker(pytest.mark.xfail(strict=True, reason="it is taken for a raised hand"))
     track, (label,) = perform(name)
     peak = int(np.searchsorted(track.t, label.end))
     rows = np.array([0] * 60 + [peak] * frames + [0] * 60)

@@ -17,7 +17,7 @@ from appliance.training.fit.examples import Batch, Examples
 from appliance.training.fit.perceptron import Perceptron, side_by_side
 
 ROUND = 12288  # fresh windows a round
-CALIBRATION = (4.08, 0.48)  # as `scripts/benchmark tuning` fits it
+CALIBRATION = (4.26, -1.36)  # as `scripts/benchmark tuning` fits it
 _LAYERS, _FEATURES_KEPT = (256, 128), 768
 _LEARNING_RATE, _STEP = 2e-3, 512
 _SVM_ROUNDS = 4
