@@ -51,8 +51,12 @@ def exposition(status: Mapping[str, Any]) -> bytes:
 
 def ailments(status: Mapping[str, Any]) -> list[str]:
     """Why the room cannot do all of its job. A pause is no ailment."""
-    parts = ((kind, *part) for kind in ("camera", "board") for part in status[f"{kind}s"].items())
-    starting = [f"{kind} {name} is starting" for kind, name, part in parts if not part["online"]]
+    starting = [
+        f"{kind} {name} is starting"
+        for kind in ("camera", "board")
+        for name, part in status[f"{kind}s"].items()
+        if not part["online"]
+    ]
     return list(status["problems"]) or starting
 
 
@@ -63,11 +67,9 @@ class _Health(Collector):
     def collect(self) -> Iterator[Metric]:
         status = self.status
         for label, metrics in _METRICS.items():
-            parts = dict[str, Any](status[f"{label}s"] if label else {"": status})
+            parts: Mapping[str, Any] = status[f"{label}s"] if label else {"": status}
             for key, name, kind, text in metrics:
-                yield _family(
-                    kind, name, text, label, {part: it[key] for part, it in parts.items()}
-                )
+                yield _family(kind, name, text, label, {it: parts[it][key] for it in parts})
         info = GaugeMetricFamily("appliance_info", "Always 1.", labels=["version", "mode"])
         info.add_metric([status["version"], status["mode"]], 1)
         yield info
