@@ -48,7 +48,7 @@ def report(turns: Iterable[tuple[Model, list[Take]]]) -> None:
         [
             ("refused as too like the gesture, %", share(counts["too like"], counts["lessons"])),
             ("refused for another reason, %", share(counts["other"], counts["lessons"])),
-            ("the marked movement gives a command again, %", share(counts["again"], taught)),
+            ("the marked movement gives that name again, %", share(counts["again"], taught)),
             ("that person's others of that name stop, %", share(counts["stop"], counts["others"])),
             ("those in other recordings, %", share(counts["stop apart"], counts["apart"])),
             *rows,
