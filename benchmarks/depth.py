@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from appliance.core.skeleton import TRACKED, Floats, Frame, Joint
+from appliance.core.skeleton import TRACKED, Frame, Ints, Joint
 from appliance.fusion import Fusion
 from appliance.recognition.pipeline import Pipeline
 from appliance.recognition.recognizer import Recognizer
@@ -29,7 +29,7 @@ GROUPS = {
 ROOMS = {"background removed": None, "set in a real room": real.SCORING_ROOMS[0]}
 
 
-def held(count: int) -> Floats:
+def held(count: int) -> Ints:
     return np.arange(-HELD, count + HELD).clip(0, count - 1)
 
 

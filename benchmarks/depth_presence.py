@@ -73,7 +73,6 @@ def empty_room(split: Split, number: int) -> tuple[Tripod, list]:
 
 @cached
 def imagined(split: Split, number: int) -> list[Frame]:
-    """With the camera's floor, for the floor's errors."""
     tripod, things = empty_room(split, number)
     return track(
         tripod.film(things, [], range(3 * FRAMES), np.random.default_rng(0)), tripod.lens, FPS

@@ -9,8 +9,10 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from appliance.core.skeleton import JOINT_COUNT, PARENT, Floats, Ints, bones, unit
+from appliance.core.geometry import basis
+from appliance.core.skeleton import JOINT_COUNT, OTHER_SIDE, PARENT, Floats, Ints, bones, unit
 from appliance.core.skeleton import Joint as J
 from appliance.simulation.rendering.meshes import Mesh, box, lump
 
@@ -120,9 +122,8 @@ def part_placements(rest: Floats, joints: Floats, twists: Floats) -> Floats:
 def trunk_axes(joints: Floats, left: J = J.SHOULDER_LEFT) -> Floats:
     """(..., 3, 3), as columns: to the person's right, up the back, and backwards."""
     hips = (joints[..., J.HIP_LEFT, :] + joints[..., J.HIP_RIGHT, :]) / 2
-    up = unit(joints[..., J.SHOULDER_CENTER, :] - hips)
-    back = unit(np.cross(joints[..., left + 4, :] - joints[..., left, :], up))
-    return np.asarray(np.stack([np.cross(up, back), up, back], -1))
+    right = joints[..., OTHER_SIDE[left], :] - joints[..., left, :]
+    return basis(right, joints[..., J.SHOULDER_CENTER, :] - hips)
 
 
 def _swing(start: Floats, end: Floats) -> Floats:
@@ -132,9 +133,7 @@ def _swing(start: Floats, end: Floats) -> Floats:
 
 
 def _about(axis: Floats, angle: Floats) -> Floats:
-    cross = np.cross(np.eye(3), axis[:, None])
-    angle = angle[:, None, None]
-    return np.asarray(np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross)
+    return np.asarray(Rotation.from_rotvec(axis * angle[:, None]).as_matrix())
 
 
 def _extras(rng: np.random.Generator, joints: Floats) -> list[tuple[Mesh, J]]:

@@ -129,6 +129,8 @@ class VotingNetwork(nn.Module):
             across = weights @ self.cells * (1 + away / distance[:, None, None])
             rough = torch.cat([across + 0.1 * votes[..., :2], away], -1)
         joints = self.arms(square, distance, rough, pooled)
+        if not self.training:  # again, from where the first patch led
+            joints = self.arms(square, distance, joints, pooled)
         return verdict[:, 0], verdict[:, 1:], joints, votes[..., 3], rough, log_weights
 
 
