@@ -11,7 +11,7 @@ from appliance.vision.depth.cloud import NEAREST
 from appliance.vision.depth.network import Look
 
 # Log odds of being a person. It takes much to be believed, and little to stay so.
-_SURE, _CONVINCING, WORTH_A_LOOK, _VISIBLE = 5.2, 4.2, 1.0, -1.0
+_SURE, _CONVINCING, WORTH_A_LOOK, _VISIBLE = 5.0, 3.3, 1.0, -1.0
 _FRAGMENT_DOUBT = 4.0  # more is asked of someone all but hidden, as clutter can look like that
 _SCENERY_DOUBT = 2.0  # and of what has been looked at before, and has not changed since
 _EVIDENCE_NEEDED, _EVIDENCE_AGAINST = 4.0, -3.0  # summed over looks
