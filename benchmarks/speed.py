@@ -6,6 +6,7 @@ import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import psutil
@@ -13,12 +14,13 @@ from aeon.classification.convolution_based import MiniRocketClassifier
 from threadpoolctl import threadpool_limits
 
 from appliance.core.resources import SHIPPED_MODEL
-from appliance.core.skeleton import Floats, Track
+from appliance.core.skeleton import Flags, Floats, Track
 from appliance.fusion import Fusion
 from appliance.recognition.features import WINDOW
 from appliance.recognition.model import load_model
 from appliance.recognition.pipeline import Pipeline
 from appliance.recognition.recognizer import Recognizer
+from appliance.recognition.svm import FeatureMap
 from appliance.recordings.file import Recording, write_recording
 from appliance.simulation.views import Viewpoint, simulate
 from appliance.training.data.datasets import load
@@ -29,7 +31,7 @@ from benchmarks._tables import print_table
 def main() -> None:
     tracks = [take.track for take in load(DATA, "msrc12")]
     with threadpool_limits(1):
-        ours, peer = _steps(_in_a_row(tracks, 120)), _minirocket_windows()
+        (ours, judged), peer = _steps(_in_a_row(tracks, 120)), _minirocket_windows()
     print_table(
         "One step of three cameras and one busy person, ms of CPU",
         ["", "mean", "median", "99%", "MiniRocket's mean over this"],
@@ -38,7 +40,7 @@ def main() -> None:
              f"{peer.mean() / it.mean():.1f}"]
             for name, it in {
                 "every step": ours,
-                "the slower half: steps in which the SVM runs": np.sort(ours)[len(ours) // 2 :],
+                "steps in which the SVM runs": ours[judged],
                 "one window of MiniRocket": peer,
             }.items()
         ),
@@ -58,15 +60,23 @@ def _in_a_row(tracks: list[Track], seconds: float) -> Track:
     return Track.joined(pieces).between(0, seconds)
 
 
-def _steps(track: Track) -> Floats:
-    """Frames are pushed one by one, as the daemon does; a step is three of them."""
+def _steps(track: Track) -> tuple[Floats, Flags]:
+    """Frames are pushed one by one; a step is three of them. Also, whether the SVM ran in each."""
     cameras = [Viewpoint(str(degrees), degrees, fps=30) for degrees in (0, -45, 45)]
-    pipeline = Pipeline(Fusion(), Recognizer(load_model(SHIPPED_MODEL)))
+    model, runs = load_model(SHIPPED_MODEL), []
+
+    def counted(features: Floats) -> Floats:
+        runs.append(len(clock) - 1)
+        return model.feature_map(features)
+
+    pipeline = Pipeline(Fusion(), Recognizer(replace(model, feature_map=cast(FeatureMap, counted))))
+    frames = simulate([track], cameras, np.random.default_rng(0))
     clock = [time.thread_time()]
-    for frame in simulate([track], cameras, np.random.default_rng(0)):
+    for frame in frames:
         pipeline.push([frame])
         clock.append(time.thread_time())
-    return 1000 * np.diff(clock[3::3])
+    steps = 1000 * np.diff(clock[::3])
+    return steps, np.isin(np.arange(len(steps)), np.array(runs) // 3)
 
 
 def _minirocket_windows() -> Floats:

@@ -19,10 +19,11 @@ _OTHER_AFTER = 0.35  # and before another does: lowering the arm is no second ge
 _AFTERMATH = 1.0  # and before a weaker movement is anything but the way back to rest
 _LOWERING = 0.5  # the same, after a raised hand starts to come down
 _LOWERED_LATELY = 1.9  # and while that is still in the window, so that a candidate must be closer
+_STAYS = 0.45  # for which a hand is stretched up before that counts
 _BEST_AFTER = 0.65  # a weak movement that gets no better for this long is over
 # Arm lengths.
 _SINKS, _DROPS = 0.1, 0.3  # a raised hand is then no longer held up, and has come down
-_OVERHEAD, _LOWERED = 0.4, -0.4
+_STRETCHED, _OVERHEAD, _LOWERED = 0.7, 0.4, -0.3
 
 
 def threshold(sensitivity: float) -> float:
@@ -78,7 +79,7 @@ class Detector:
         self._previous: Sequence[float] = ()
         self._current = 0
         self._last_seen = -math.inf
-        self._calm_from = self._released = -math.inf
+        self._calm_from = self._released = self._not_stretched = -math.inf
         self._aloft = False
         self._lead: _Lead | None = None
         self._attempt: _Attempt | None = None
@@ -94,6 +95,8 @@ class Detector:
         """One window's margins, and its hands' heights over their shoulders."""
         thresholds, held = self._criteria.thresholds, self._criteria.held
         previous, self._previous = self._previous, row
+        if max(heights) < _STRETCHED or min(heights) > 0:
+            self._not_stretched = t
         self._aloft = self._aloft and min(heights) > _LOWERED
         if self._aloft:  # however long both hands stay up, it is the same gesture
             self._last_seen, self._calm_from = t + _OTHER_AFTER, t + _AFTERMATH
@@ -114,6 +117,7 @@ class Detector:
             return
         # Two windows in a row must agree, so that no single frame decides.
         steady = [(now + before) / 2 for now, before in zip(row, previous, strict=True)]
+        self._weigh_heights(t, steady, heights)
         if self._goes_on(t, steady):
             return
         margin = max(steady)
@@ -124,12 +128,23 @@ class Detector:
             self._lead = _Lead(best, max(margin, lead.margin), lead.height, lead.windows + 1)
         elif margin >= thresholds[best]:
             self._lead = _Lead(best, margin, max(heights))
-        if self._lead and self._lead.windows >= self._criteria.patience[best]:
+        patience = 0 if best == held and self._stretched(t) else self._criteria.patience[best]
+        if self._lead and self._lead.windows >= patience:
             yield from self._fire(t, self._lead, steady, heights)
         elif t >= self._calm_from:
             slack = _LEADS if t - self._released < _LOWERED_LATELY else _GOES_ON
             if margin >= thresholds[best] - slack:
                 self._note(t, steady)
+
+    def _stretched(self, t: float) -> bool:
+        return t - self._not_stretched > _STAYS
+
+    def _weigh_heights(self, t: float, steady: list[float], heights: Sequence[float]) -> None:
+        """Around a raised hand, where the hands are says more than the SVMs can have learned."""
+        if self._criteria.held is not None and self._stretched(t):
+            steady[self._criteria.held] += _GOES_ON
+        if t - self._released < _LOWERED_LATELY and max(heights) < _LOWERED:
+            steady[:] = [margin - _GOES_ON for margin in steady]
 
     def _has_come_down(self, heights: Sequence[float]) -> bool:
         if self._raised is None:

@@ -5,7 +5,7 @@ from appliance.recognition.detector import Criteria, Detector
 LOW, UP = -3.0, 0.8
 
 
-def detections(*columns, thresholds=None, patience=0, held=None, heights=()):
+def detections(*columns, thresholds=None, patience=0, held=None, heights=(), other=None):
     """(window, verdict, gesture) for one column of margins a gesture, and then rest."""
     length = max(map(len, columns)) + 20
     rows = np.array([[*column, *[LOW] * (length - len(column))] for column in columns]).T.tolist()
@@ -14,7 +14,7 @@ def detections(*columns, thresholds=None, patience=0, held=None, heights=()):
     return [
         (round(found.t * 15), found.kind.name, found.gesture, *found.rivals)
         for window, row in enumerate(rows)
-        for found in detector.step(window / 15, row, [heights[window]] * 2)
+        for found in detector.step(window / 15, row, [other or heights[window], heights[window]])
     ]
 
 
@@ -58,10 +58,23 @@ def test_a_raised_hand_fires_once_and_is_released_and_its_lowering_is_no_candida
 
 def test_soon_after_a_raised_hand_only_a_close_miss_is_a_candidate():
     def candidates(margin):
-        found = detections([1] * 4, [LOW] * 25 + [margin] * 4, held=0, heights=[UP] * 10)
+        found = detections([1] * 4, [LOW] * 25 + [margin] * 4, held=0, heights=[UP] * 10 + [0] * 30)
         return [it for it in found if it[1] == "CANDIDATE"]
 
     assert (candidates(-0.3), candidates(-0.1)) == ([], [(36, "CANDIDATE", 1)])
+
+
+def test_a_near_miss_of_a_raised_hand_fires_once_the_hand_has_stayed_stretched_up():
+    def fired(height):
+        found = detections([-0.4] * 20, held=0, heights=[-1] + [height] * 20, other=-1)
+        return [it for it in found if it[1] == "FIRED"]
+
+    assert (fired(0.5), fired(0.9)) == ([], [(7, "FIRED", 0)])
+
+
+def test_with_the_hand_just_lowered_a_weak_gesture_is_its_lowering():
+    found = detections([1] * 4, [LOW] * 20 + [0.2] * 4, held=0, heights=[UP] * 10)
+    assert found == [(1, "FIRED", 0), (10, "RELEASED", 0)]
 
 
 def test_a_gesture_may_follow_at_once_from_a_raised_hand():

@@ -131,7 +131,7 @@ class Actor:
         seconds *= self._pace * self.between(0.55, 0.8)
         return self._step(seconds, 0.65 * min(seconds, 0.4), targets)
 
-    def reach(self, **targets: Arm | float) -> None:
+    def reach(self, **targets: Target) -> None:
         """An everyday move, by way of the chest if a hand has far to rise or fall."""
         hands = {side: pose for side, pose in targets.items() if isinstance(pose, tuple)}
         if far := [side for side, pose in hands.items() if abs(pose[1] - self.now(side)[1]) > 0.48]:

@@ -75,7 +75,8 @@ class Perceptron:
 
     def _scaled(self, features: Floats) -> Floats:
         kept = self._kept
-        return (features.take(kept, axis=1) - self._mean[kept]) / self._deviation[kept]
+        scaled: Floats = (features.take(kept, axis=1) - self._mean[kept]) / self._deviation[kept]
+        return scaled
 
     def _forward(self, inputs: Floats) -> tuple[list[Floats], Floats]:
         outputs = [inputs]

@@ -28,7 +28,8 @@ _NETWORKS, _ROUNDS = 2, 22  # each is fooled by other movements, so together the
 _CAUTION = {
     "wave": -0.35, "two_hand_wave": -0.35, "punch": -0.25, "side_punch": 0, "kick": 0.05,
     "side_kick": 0.5, "bend": -0.2, "clap": 0.25, "throw": -0.2, "jog": -0.15,
-    "swipe_left": -0.35, "swipe_right": -0.35, "circle": -0.2, "raise_arms": 0.15, RAISE_HAND: -0.35,
+    "swipe_left": -0.35, "swipe_right": -0.35, "circle": -0.2, "raise_arms": 0.15,
+    RAISE_HAND: -0.35,
 }  # fmt: skip
 CAUTION = np.array([_CAUTION[name] for name in corpus.GESTURES], np.float32)
 # Windows. Only their staying up tells raised hands from the start of a wave or a throw.
