@@ -23,12 +23,13 @@ from appliance.core.skeleton import Track
 from appliance.core.storage import replacing
 from appliance.recognition.traces import MappedTrack, Trace, feature_space
 from appliance.rules.outcomes import Decision, Verdict
-from appliance.web.history import AFTER, BEFORE, History
+from appliance.web.history import History
 
 log = logging.getLogger(__name__)
 
 FOLDER = ".features"  # hidden, so that backups leave it out
 MAX_EVENTS = 500  # the newest
+_BEFORE, _AFTER = 3.0, 5.0  # seconds; a long movement hides the next mistake behind the first
 _MAX_WAITING = 100
 _GONE_OR_TORN = FileNotFoundError, EOFError, KeyError, ValueError, zipfile.BadZipFile
 _ENDED = "ended"  # a file that marks the trial as over
@@ -109,9 +110,9 @@ class FeatureKeeper:
 
     def look(self, now: float) -> None:
         """An event's movement goes on after it, so each waits for the rest."""
-        while self._trial and self._unfinished and now >= self._unfinished[0].t + AFTER:
+        while self._trial and self._unfinished and now >= self._unfinished[0].t + _AFTER:
             event = self._unfinished.popleft()
-            track = self._history.movement(event.person, event.t - BEFORE, event.t + AFTER)
+            track = self._history.movement(event.person, event.t - _BEFORE, event.t + _AFTER)
             if track and self._jobs.qsize() < _MAX_WAITING:
                 self._jobs.put(partial(_keep, self._trial, event, track))
 
