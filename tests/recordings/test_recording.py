@@ -67,7 +67,7 @@ def test_a_bad_line_is_named_with_its_remedy(tmp_path, line, message):
     [
         ("a.jsonl", b"", "no frames"),
         ("a.jsonl", FRAME.encode("utf-16"), "UTF-8"),
-        ("a.jsonl.gz", gzip.compress(FRAME.encode())[:-9], "cut off"),
+        ("a.jsonl.gz", gzip.compress(FRAME.encode(), mtime=0)[:-9], "cut off"),
     ],
 )
 def test_a_bad_file_is_named_with_its_remedy(tmp_path, name, contents, message):
