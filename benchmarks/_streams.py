@@ -9,7 +9,7 @@ import numpy as np
 from appliance.core.events import Gesture
 from appliance.core.skeleton import Floats
 from appliance.fusion import Fusion
-from appliance.recognition.detector import DEFAULT_SENSITIVITY, Criteria, Detector, DetectionKind
+from appliance.recognition.detector import DEFAULT_SENSITIVITY, Criteria, DetectionKind, Detector
 from appliance.recognition.features import describe
 from appliance.recognition.hands import heights
 from appliance.recognition.limbs import hidden_parts, on_body

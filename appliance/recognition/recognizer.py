@@ -14,8 +14,8 @@ from appliance.recognition.detector import (
     DEFAULT_SENSITIVITY,
     Criteria,
     Detection,
-    Detector,
     DetectionKind,
+    Detector,
     threshold,
 )
 from appliance.recognition.features import describe
