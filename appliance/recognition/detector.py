@@ -172,7 +172,8 @@ class Detector:
             if t >= self._calm_from:  # the person may be armed for a runner-up, and not for this
                 yield from (it for it in self._candidates(t, steady) if it.rivals)
             self._current, self._last_seen, self._calm_from = lead.gesture, t, t + _AFTERMATH
-            self._aloft = min(heights) > _OVERHEAD
+            has_rivals = self._criteria.patience[lead.gesture] > 0
+            self._aloft = has_rivals and min(heights) > _OVERHEAD
         elif max(heights) > lead.height - _SINKS:
             self._raised = heights.index(max(heights)), max(heights)
             yield fired

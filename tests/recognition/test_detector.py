@@ -84,7 +84,8 @@ def test_a_gesture_may_follow_at_once_from_a_raised_hand():
 
 def test_hands_that_stay_overhead_make_no_second_gesture_until_they_have_come_down():
     first, second = [1] * 4, [LOW] * 30 + [1] * 4 + [LOW] * 20 + [1] * 4
-    assert detections(first, second, heights=[UP] * 32) == [(1, "FIRED", 0), (55, "FIRED", 1)]
+    found = detections(first, second, patience=1, heights=[UP] * 32)
+    assert found == [(2, "FIRED", 0), (56, "FIRED", 1)]
 
 
 def test_a_weak_movement_before_a_gap_is_no_candidate_after_it():

@@ -58,6 +58,7 @@ class LabelFacts:
     lookalikes: Mapping[str, Collection[str]] = field(default_factory=dict)
     one_handed: Collection[str] = ()  # with both arms at once, these are something else
     strokes: Collection[str] = ()  # short enough to follow a raised hand within one window
+    untimely_cost: float = 3.0  # of the right name, too early or too late
 
 
 NO_FACTS = LabelFacts()
@@ -82,6 +83,7 @@ class Examples:
         self.gestures = list(gestures)
         phases = [f"{phase} {name}" for phase in _PHASES for name in gestures]
         self.kinds = [*gestures, *sorted(others), *phases, NOTHING]
+        self.untimely_cost = facts.untimely_cost
         self._lookalikes = facts.lookalikes
         self._one_handed = [i for i, name in enumerate(gestures) if name in facts.one_handed]
         self._strokes = [i for i, name in enumerate(gestures) if name in facts.strokes]

@@ -22,7 +22,6 @@ _LAYERS, _FEATURES_KEPT = (256, 128), 768
 _LEARNING_RATE, _STEP = 2e-3, 512
 _SVM_ROUNDS = 4
 _SVM_COST = 6.0  # shared out among the windows
-_UNTIMELY_COST = 0.3  # the right name, too early or too late
 _RADIAL_CENTRES, _RADIAL_SHARPNESS, _RADIAL_COST = 32, 0.45, 3.0
 _CLUSTERS_A_GESTURE, _OTHER_CLUSTERS, _LEAST_IN_A_CLUSTER = 24, 1000, 5
 
@@ -82,7 +81,9 @@ def fit_planes(examples: Examples, cases: Batch, progress: Progress = quietly) -
     inputs, kinds, svms = cases.features, cases.kinds, []
     for index in progress(range(len(examples.gestures)), "Fitting the SVMs"):
         against = (kinds != index) & ~cases.excused[:, index]
-        costs = np.where(np.isin(kinds, examples.phases_of(index)), _UNTIMELY_COST, cases.costs)
+        costs = np.where(
+            np.isin(kinds, examples.phases_of(index)), examples.untimely_cost, cases.costs
+        )
         cost = _SVM_COST / len(kinds)
         svms.append(_fit_linear(inputs[kinds == index], inputs[against], cost, costs[against]))
     return Linear(np.hstack([it.weights for it in svms]), np.hstack([it.bias for it in svms]))
