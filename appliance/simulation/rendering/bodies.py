@@ -143,7 +143,7 @@ def _extras(rng: np.random.Generator, joints: Floats) -> list[tuple[Mesh, J]]:
     hand, hair, hem = _HANDS[rng.integers(2)], u(0.25, 0.45), u(0.4, 0.8)
 
     def on(joint: Floats, up: float, back: float) -> Floats:
-        return joint + np.array([0, up, back])
+        return np.asarray(joint + np.array([0, up, back]))
 
     choices = [
         (0.5, lump(on(head, u(0.02, 0.05), u(0, 0.02)), u(0.16, 0.22, 3)), J.HEAD),
