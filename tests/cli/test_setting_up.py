@@ -55,7 +55,7 @@ def test_the_first_config_has_the_kinects_that_are_plugged_in(count):
     loaded = config.parse(text, config.SAMPLE).config
     chosen = [camera.serial or camera.usb_port for camera in loaded.cameras.values()]
     assert chosen == (["1-0", "A1", "A2", "A3"][:count] if count > 1 else [None])
-    assert "# things that move ask for two gestures" in text
+    assert "# things that move ask for a raised hand" in text
 
 
 @pytest.mark.parametrize(("count", "sources"), [(0, ["realsense"]), (1, ["kinect", "realsense"])])

@@ -109,7 +109,7 @@ MORE_CASES = [
     ("[mqtt]", "[MQTT]", 'MQTT: unknown key; did you mean "mqtt"?'),
     ("open = 120", 'open = "wide"', "devices.drawer.open: 'wide' does not fit; write a whole"),
     ("open = 120", "", "devices.drawer.open: it is missing"),
-    ('armed_by = "wave"', "sensitivity = 1", "rules[2].sensitivity: it does not belong in this"),
+    ('armed_by = "wave"', "sensitivity = 1", "rules[2].sensitivity: it does not belong here"),
     ("port = 1883", 'password = "hunter2"', "mqtt: a password does not belong in this file"),
     ('"localhost"', '"mqtt://a:hunter2@b"', "mqtt: host is a bare name"),
     ("zigbee2mqtt/ceiling", "appliance/office/device/ceiling", "devices.ceiling.topic: it would"),
