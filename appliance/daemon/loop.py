@@ -203,7 +203,8 @@ class Daemon:
         seconds, self._looked = now - self._looked, now
         self._features.look(now)
         self._cameras = self.rig.status()
-        self._online = [camera["online"] for camera in self._cameras.values()]
+        if (online := [camera["online"] for camera in self._cameras.values()]) != self._online:
+            self._online, self._ruled = online, -math.inf  # who is there may no longer be known
         if self._control.people and not self._control.paused and seconds < HEALTH_EVERY:
             self._events.occupied(seconds, self._control.occupied_zones(), self.config.mode)
         if now >= self._next_store:
