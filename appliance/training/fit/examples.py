@@ -20,14 +20,9 @@ from appliance.training.fit.moments import RATE, moment
 
 NOTHING = ""  # the kind of a window in which no labelled movement has just been made
 _TOO_CLOSE_BEFORE, _TOO_CLOSE_AFTER = 0.25, 0.6  # seconds around a moment that are neither
-# Of the windows drawn: gestures, their lead-ins and aftermaths, near misses, and everyday movement.
-_SHARES = 0.34, 0.16, 0.12, 0.38
-# What firing on each costs beside a miss: in the office it is far worse than at a near miss.
-_COSTS = np.array([2, 2, 0.4, 10], np.float32)
 _GESTURE, _PHASE, _NEAR_MISS, _EVERYDAY = range(4)
 _DWELLING, _MOST_DWELT = 1.5, 20  # the gain in weight from one mistake, and from all
 _JUMP_SHARE = 0.06  # of the gestures drawn, which are turned into tracker jumps
-_GARBLED_SHARE = 0.1  # of everyday movement
 _PHASES = ("before", "after")
 _DOUBLED_SHARE = 0.1  # of one-handed gestures, which are done with both arms and count as none
 _RAISED_SHARE = 0.2  # of strokes, which come straight from a raised hand
@@ -58,10 +53,22 @@ class LabelFacts:
     lookalikes: Mapping[str, Collection[str]] = field(default_factory=dict)
     one_handed: Collection[str] = ()  # with both arms at once, these are something else
     strokes: Collection[str] = ()  # short enough to follow a raised hand within one window
-    untimely_cost: float = 3.0  # of the right name, too early or too late
 
 
-NO_FACTS = LabelFacts()
+@dataclass(frozen=True, slots=True)
+class Diet:
+    """The defaults are for strangers in unknown rooms, where everyday movement is the danger.
+
+    Each row is of gestures, their lead-ins and aftermaths, near misses, and everyday movement.
+    """
+
+    shares: tuple[float, float, float, float] = (0.34, 0.16, 0.12, 0.38)  # of the windows drawn
+    costs: tuple[float, float, float, float] = (2, 2, 0.4, 10)  # of firing on it, beside a miss
+    untimely_cost: float = 0.3  # of the right name, too early or too late
+    garbled_share: float = 0.1  # of everyday movement
+
+
+NO_FACTS, USUAL_DIET = LabelFacts(), Diet()
 
 
 class Examples:
@@ -77,13 +84,14 @@ class Examples:
         gestures: Sequence[str],
         mirrored_share: float,
         facts: LabelFacts = NO_FACTS,
+        diet: Diet = USUAL_DIET,
         progress: Progress = quietly,
     ) -> None:
         others = {label.label for take in takes for label in take.labels} - set(gestures)
         self.gestures = list(gestures)
         phases = [f"{phase} {name}" for phase in _PHASES for name in gestures]
         self.kinds = [*gestures, *sorted(others), *phases, NOTHING]
-        self.untimely_cost = facts.untimely_cost
+        self.diet = diet
         self._lookalikes = facts.lookalikes
         self._one_handed = [i for i, name in enumerate(gestures) if name in facts.one_handed]
         self._strokes = [i for i, name in enumerate(gestures) if name in facts.strokes]
@@ -135,7 +143,9 @@ class Examples:
         kinds[jump | doubled], excused[jump | doubled] = len(self.kinds) - 1, False
         # Whoever lowers a raised hand is armed, so that nothing else costs more to mistake.
         costly = jump | (np.array(self.kinds) == f"after {RAISE_HAND}")[kinds]
-        costs = _COSTS[np.select([costly, doubled], [_EVERYDAY, _NEAR_MISS], self._group[rows])]
+        costs = np.array(self.diet.costs, np.float32)[
+            np.select([costly, doubled], [_EVERYDAY, _NEAR_MISS], self._group[rows])
+        ]
         return Batch(described, kinds, excused, costs, rows)
 
     def unseen(self) -> list[str]:
@@ -152,7 +162,7 @@ class Examples:
         np.maximum.at(boost, rows, mistaken)
         boost = maximum_filter1d(boost, 9) * (self._group != _GESTURE)
         self._weight = np.minimum(self._weight * (1 + _DWELLING * boost), _MOST_DWELT * self._start)
-        shares = np.array(_SHARES) / (np.bincount(self._group, self._weight, 4) + 1e-12)
+        shares = np.array(self.diet.shares) / (np.bincount(self._group, self._weight, 4) + 1e-12)
         self._weight *= shares[self._group]
 
     def _varied(
@@ -167,7 +177,9 @@ class Examples:
         raised = np.isin(self._kind[rows], self._strokes) & (rng.random(len(rows)) < _RAISED_SHARE)
         limbs[raised] = augment.from_raised_hand(limbs[raised], rng)
         limbs[doubled] = augment.with_both_arms(limbs[doubled], self._idle[rows[doubled]])
-        garbled = (self._group[rows] == _EVERYDAY) & (rng.random(len(rows)) < _GARBLED_SHARE)
+        garbled = (self._group[rows] == _EVERYDAY) & (
+            rng.random(len(rows)) < self.diet.garbled_share
+        )
         augment.garble(limbs, np.flatnonzero(garbled), rng)
         limbs = augment.restyled(limbs, self._idle[rows], is_gesture, rng)
         limbs[flip] = other_handed(limbs[flip])
@@ -222,7 +234,8 @@ class Examples:
         kind = np.where(self._kind < count, self._kind, count - 1 + self._group)
         cell = kind * (source.max() + 1) + source
         weight /= np.bincount(cell, weight)[cell] ** 0.7
-        shares = np.array([_SHARES[_GESTURE] / count] * count + [*_SHARES[_PHASE:]])
+        gestures, *others = self.diet.shares
+        shares = np.array([gestures / count] * count + others)
         balanced: Floats = weight * shares[kind] / np.bincount(kind, weight)[kind]
         return balanced
 

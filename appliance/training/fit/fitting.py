@@ -18,7 +18,7 @@ from appliance.training.fit.perceptron import Perceptron, side_by_side
 
 ROUND = 12288  # fresh windows a round
 CALIBRATION = (4.26, -1.36)  # as `scripts/benchmark tuning` fits it
-_LAYERS, _FEATURES_KEPT = (256, 128), 768
+_LAYERS = (256, 128)
 _LEARNING_RATE, _STEP = 2e-3, 512
 _SVM_ROUNDS = 4
 _SVM_COST = 6.0  # shared out among the windows
@@ -34,16 +34,21 @@ def fit_detector(
 
 
 def fit_network(
-    examples: Examples, rounds: int, rng: np.random.Generator, progress: Progress = quietly
+    examples: Examples,
+    rounds: int,
+    rng: np.random.Generator,
+    progress: Progress = quietly,
+    kept: int | None = None,
 ) -> Perceptron:
+    """`kept` limits the features that it reads."""
     kinds, gestures = len(examples.kinds), len(examples.gestures)
     network = Perceptron(examples.draw(ROUND // 4, rng).features, _LAYERS, kinds, rng)
     earlier: list[Batch] = []
     for done in progress(range(rounds), "Learning features"):
         fresh = examples.draw(ROUND, rng)
         rate = _LEARNING_RATE * min(1, 1.5 * (1 - (done + 0.5) / rounds))
-        if done == rounds // 3:
-            network.prune(_FEATURES_KEPT)
+        if kept and done == rounds // 3:
+            network.prune(kept)
         if done >= rounds // 6:
             wrong = network.chances(fresh.features)[:, :gestures] * ~fresh.excused
             examples.dwell_on(fresh.rows, wrong.sum(axis=1) * (fresh.kinds >= gestures))
@@ -82,7 +87,7 @@ def fit_planes(examples: Examples, cases: Batch, progress: Progress = quietly) -
     for index in progress(range(len(examples.gestures)), "Fitting the SVMs"):
         against = (kinds != index) & ~cases.excused[:, index]
         costs = np.where(
-            np.isin(kinds, examples.phases_of(index)), examples.untimely_cost, cases.costs
+            np.isin(kinds, examples.phases_of(index)), examples.diet.untimely_cost, cases.costs
         )
         cost = _SVM_COST / len(kinds)
         svms.append(_fit_linear(inputs[kinds == index], inputs[against], cost, costs[against]))

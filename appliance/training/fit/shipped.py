@@ -36,7 +36,7 @@ CAUTION = np.array([_CAUTION[name] for name in corpus.GESTURES], np.float32)
 _PATIENCE = dict.fromkeys(corpus.GESTURES, 2) | {"raise_arms": 3, RAISE_HAND: 5}
 _STROKES = ("punch", "side_punch", "swipe_left", "swipe_right")
 _NOT_WITH_BOTH = (*_STROKES, "throw", "circle")
-_UNTIMELY_COST = 0.3  # strangers begin and end in their own ways
+_FEATURES_KEPT = 768  # by each network, so that two cost a step little more than one
 _SIDE_VIEWS = 0.2  # of the takes, which get the errors of a camera that is off to one side
 
 
@@ -48,7 +48,7 @@ def fit_shipped(public: Sequence[Take]) -> Model:
 
 
 def fit_networks(examples: Examples, rng: np.random.Generator) -> list[Perceptron]:
-    return [fit_network(examples, _ROUNDS, rng) for _ in range(_NETWORKS)]
+    return [fit_network(examples, _ROUNDS, rng, kept=_FEATURES_KEPT) for _ in range(_NETWORKS)]
 
 
 def fit_on(examples: Examples, networks: list[Perceptron], rng: np.random.Generator) -> Model:
@@ -66,13 +66,8 @@ def shipped_examples(public: Sequence[Take], rng: np.random.Generator) -> Exampl
     ]
     takes = [_from_the_side(take, rng) if rng.random() < _SIDE_VIEWS else take for take in takes]
     # Pointing is no near miss: it is done all day, and at devices.
-    facts = LabelFacts(
-        corpus.near_misses(takes) - {POINT},
-        corpus.LOOKALIKES,
-        _NOT_WITH_BOTH,
-        _STROKES,
-        _UNTIMELY_COST,
-    )
+    near_misses = corpus.near_misses(takes) - {POINT}
+    facts = LabelFacts(near_misses, corpus.LOOKALIKES, _NOT_WITH_BOTH, _STROKES)
     return Examples(takes, corpus.GESTURES, mirrored_share=0.5, facts=facts)
 
 

@@ -15,7 +15,7 @@ from appliance.training.data import synthetic
 from appliance.training.data.datasets import Take
 from appliance.training.data.progress import Progress, quietly
 from appliance.training.data.takes import Spellings, clips_in, takes_in
-from appliance.training.fit.examples import Examples
+from appliance.training.fit.examples import Diet, Examples
 from appliance.training.fit.fitting import fit_detector
 from appliance.training.methods import Clip, estimator
 from appliance.training.methods.naming import with_namer
@@ -24,6 +24,8 @@ MAX_GESTURES = 200  # the largest public collections have 120
 _LEAST_ROUNDS, _LABELS_A_ROUND, _MOST_ROUNDS = 6, 200, 18
 # Either hand counts, but where two labels are each other's mirror image, what was recorded wins.
 _MIRRORED_SHARE = 0.2
+# The time between a user's gestures is real, and all the office life is the figure's.
+_DIET = Diet((0.36, 0.3, 0.1, 0.24), (2, 2, 1, 10), untimely_cost=3, garbled_share=0)
 
 
 def train(
@@ -43,7 +45,7 @@ def train(
     )
     rng = np.random.default_rng(seed)
     takes += synthetic.office_life(6, rng, progress)
-    examples = Examples(takes, gestures, _MIRRORED_SHARE, progress=progress)
+    examples = Examples(takes, gestures, _MIRRORED_SHARE, diet=_DIET, progress=progress)
     takes.clear()  # hours of tracks, which the examples no longer need
     clips.clear()
     if unseen := examples.unseen():
