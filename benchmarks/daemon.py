@@ -74,15 +74,15 @@ def main() -> None:
             board = recovery(room, room.board.unplug, room.board.plug)
     print_table(
         "The daemon, with three simulated cameras at 30 fps over MQTT and one person",
-        ["", "target", "measured"],
+        ["", "measured"],
         [
-            ["ready (READY=1)", "1.5 s", spread(ready)],
-            ["online on the broker", "", spread(online)],
-            ["CPU, of one core", "5%", f"{load:.1%} over {seconds:.0f} s"],
-            ["memory (RSS)", "120 MB", f"{memory / 1e6:.0f} MB"],
-            ["any frame, arrival to handled", "", f"p50 {delay['p50']} ms, p99 {delay['p99']} ms"],
-            ["back in service, broker", "5 s", spread(broker)],
-            ["back in service, board", "5 s", spread(board)],
+            ["ready (READY=1)", spread(ready)],
+            ["online on the broker", spread(online)],
+            ["CPU, of one core", f"{load:.1%} over {seconds:.0f} s"],
+            ["memory (RSS)", f"{memory / 1e6:.0f} MB"],
+            ["any frame, arrival to handled", f"p50 {delay['p50']} ms, p99 {delay['p99']} ms"],
+            ["back in service, broker", spread(broker)],
+            ["back in service, board", spread(board)],
         ],
     )
 
