@@ -9,6 +9,10 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
+from appliance.core.names import NOT_COMMANDS
+from appliance.fusion import Fusion
+from appliance.recognition.pipeline import Pipeline
+from appliance.recognition.recognizer import Recognizer
 from appliance.recordings.file import Recording, read_recording, write_recording
 from appliance.simulation.views import simulate, three_cameras
 from appliance.training.data.datasets import load
@@ -44,11 +48,15 @@ def playing(folder, track):
             yield heard, board
 
 
+def at_a_computer(data):
+    takes = load(data, "cad60")
+    return next(take.track for take in takes if take.labels[0].label == "working_on_computer")
+
+
 @pytest.fixture(scope="module")
 def desk(data, tmp_path_factory):
     """Forty seconds long, so it plays while the other tests run."""
-    take = next(t for t in load(data, "cad60") if t.labels[0].label == "working_on_computer")
-    with playing(tmp_path_factory.mktemp("desk"), take.track) as room:
+    with playing(tmp_path_factory.mktemp("desk"), at_a_computer(data)) as room:
         yield room
 
 
@@ -119,5 +127,15 @@ def test_someone_working_at_a_desk_gives_no_command(desk):
     presence = "appliance/office/presence"
     wait_for(lambda: came_and_went.search(str(heard.objects(presence))), seconds=120)
     assert health(heard)["boards"]["desk"]["online"]
-    assert set(gestures(heard)) <= {"bend", "jog", "raise_hand"}
+    assert set(gestures(heard)) <= NOT_COMMANDS
     assert 1 not in [level for _, level in board.edges(LAMP) + board.edges(DRAWER)]
+
+
+FALSE_PUNCH = pytest.mark.xfail(strict=True, reason="these cameras' errors make a faint punch")
+
+
+@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=FALSE_PUNCH), 3, 4])
+def test_nor_do_they_through_cameras_with_other_errors(data, shipped, seed):
+    frames = simulate([at_a_computer(data)], three_cameras(), np.random.default_rng(seed))
+    events = Pipeline(Fusion(), Recognizer(shipped)).run(sorted(frames, key=lambda f: f.t))
+    assert {event.gesture for event in events} <= NOT_COMMANDS
