@@ -132,6 +132,8 @@ class Daemon:
             self._link.show(self.status())
         self._urgent = self._control.moving or self.pipeline.recognizer.expectant(now)
         self.rig.hurry(self._urgent)
+        if self._link:
+            self._link.broker.urgent = self._urgent
 
     def alive(self) -> bool:
         return self._devices.alive()

@@ -48,6 +48,7 @@ class MqttClient:
         self.problem: str | None = None
         self.connections = 0
         self.unsent = 0
+        self.urgent = True  # whether each frame is to be read as it comes
         self._settings = settings
         self._receive = receive
         self._changed = changed
@@ -184,6 +185,8 @@ class MqttClient:
             wait = self._session.date_messages(time.monotonic()) if self._claim else 1.0
             if self._wills or self._executors:
                 self._keep_wills(self._wills)
+            if not (self.urgent or behind):
+                self._session.gather(alarm)
             if self._session.poll(wait, alarm):
                 alarm.recv(4096)
                 behind = True

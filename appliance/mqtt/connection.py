@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 KEEPALIVE = 5  # seconds; a broker that hangs is given up after twice this
 CONNECT_TIMEOUT = 3.0
 DATING_SECONDS = 0.4  # between the round trips that bound a message's age
+GATHER_SECONDS = 0.04
 # Closing then discards what is unsent; the kernel would go on trying to deliver it for minutes.
 _NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
 
@@ -58,6 +59,7 @@ class Connection:
         self._receive = receive
         self._where = "the broker at {}:{}".format(*settings.address)
         self._verdict: ReasonCode | None = None
+        self._heard_frame = False
         self._not_before = self._last_asked = time.monotonic()
         self._next_dating = -math.inf
         self._echoes: dict[int | None, Callable[[], None]] = {}
@@ -109,6 +111,13 @@ class Connection:
         self.client.loop_misc()
         self._socket()
         return [waker for waker in wakers if waker in readable]
+
+    def gather(self, waker: socket.socket) -> None:
+        """After the last waiting frame, let a few more come: waking costs more than reading."""
+        if self._heard_frame and not (self._echoes or self.client.want_write()):
+            self._heard_frame = False
+            if not select.select([self._socket()], [], [], 0)[0]:
+                select.select([waker], [], [], GATHER_SECONDS)
 
     def publish(self, topic: str, payload: str | bytes, retain: bool = False) -> None:
         _trace("sent", topic, payload)
@@ -165,6 +174,7 @@ class Connection:
             topic = message.topic
         except UnicodeError:  # a broker should have refused it
             return
+        self._heard_frame = is_frame(topic) and not self._settings.tls  # TLS hides what waits
         _trace("heard", topic, payload := bytes(message.payload))
         self._receive(Message(topic, payload, bool(message.retain), self._not_before))
 
