@@ -76,6 +76,7 @@ def test_an_empty_room_is_nobody(data, weights):
     """Its round table on a post is taken for a person at first sight."""
     frames = open_footage(data / "video/one-by-one-person-detection.mp4").frames
     assert not any(frame.bodies for frame in itertools.islice(frames, 60))
+    assert not bodies_in(picture(data / "video/one-by-one-person-detection.mp4", 47), weights)
 
 
 def test_a_file_plays_in_a_worker_and_leaves_an_empty_room(data, weights):

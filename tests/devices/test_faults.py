@@ -212,7 +212,8 @@ def test_after_a_kill_in_mid_move_the_next_begins_where_the_drawer_is(arduino, t
         assert arduino.angles(DRAWER) == before
         control.command("drawer", "close")
         control.until(lambda: len(arduino.angles(DRAWER)) > len(before))
-        assert arduino.angles(DRAWER)[len(before)] == pytest.approx(before[-1], abs=15)
+        jump = 3 if outage == "daemon only" else 15  # a board that was reset has only our estimate
+        assert arduino.angles(DRAWER)[len(before)] == pytest.approx(before[-1], abs=jump)
 
 
 def test_a_second_daemon_waits_for_the_port_and_disturbs_nothing(arduino, control, tmp_path):
