@@ -3,6 +3,7 @@
 import pkgutil
 import subprocess
 import sys
+import time
 
 import click
 
@@ -15,10 +16,17 @@ PARTS = [m.name for m in pkgutil.iter_modules(benchmarks.__path__) if not m.name
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 def main(parts: tuple[str, ...]) -> None:
     """Print the figures of PARTS as Markdown tables."""
-    for part in parts or PARTS:
-        click.echo(f"\n# {part}\n")
-        if subprocess.run([sys.executable, "-m", "benchmarks._data", part], check=False).returncode:
-            raise click.ClickException(f"the part {part} failed")
+    if failed := [part for part in parts or PARTS if not ran(part)]:
+        raise click.ClickException(f"these parts failed: {', '.join(failed)}")
+
+
+def ran(part: str) -> bool:
+    click.echo(f"\n# {part}\n")
+    start = time.monotonic()
+    command = [sys.executable, "-u", "-m", "benchmarks._data", part]
+    status = subprocess.run(command, check=False).returncode
+    click.echo(f"\n({part} took {time.monotonic() - start:.0f} s)")
+    return status == 0
 
 
 main(prog_name="scripts/benchmark")
