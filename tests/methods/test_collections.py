@@ -47,4 +47,5 @@ def test_without_its_data_a_benchmark_says_so_in_a_sentence(tmp_path):
     environment = os.environ | {"APPLIANCE_DATA": str(tmp_path)}
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     sentence = f"Skipped: {tmp_path / 'msraction3d'} is missing; docs/data.md says where to get it."
-    assert (done.returncode, done.stderr, done.stdout.splitlines()[-1]) == (0, "", sentence)
+    _title, said, _time = filter(None, done.stdout.splitlines())
+    assert (done.returncode, done.stderr, said) == (0, "", sentence)

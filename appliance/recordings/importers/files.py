@@ -38,16 +38,22 @@ class File:
 
     @contextmanager
     def text(self, encoding: str) -> Iterator[TextIO]:
-        if self.size > MAX_BYTES:
-            raise ApplianceError(f"larger than {MAX_BYTES >> 30} GB; split it into shorter files")
         try:
-            with io.TextIOWrapper(self.open() or io.BytesIO(), encoding, newline="") as text:
+            with self.binary() as stream, io.TextIOWrapper(stream, encoding, newline="") as text:
                 yield text
         except UnicodeError:
             raise ApplianceError(
                 f"not {encoding.removesuffix('-sig')} text; save it as CSV in UTF-8, or name its "
                 "encoding with --encoding (such as utf-16 or cp1252)"
             ) from None
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        if self.size > MAX_BYTES:
+            raise ApplianceError(f"larger than {MAX_BYTES >> 30} GB; split it into shorter files")
+        try:
+            with self.open() or io.BytesIO() as stream:
+                yield stream
         except _DAMAGE as error:
             raise ApplianceError(f"cannot be unpacked ({error}); unpack it yourself") from None
 

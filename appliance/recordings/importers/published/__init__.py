@@ -1,0 +1,1 @@
+"""The public collections as they are published, each known by its files' names."""
