@@ -9,6 +9,7 @@ from appliance.devices.actions import STOP, Abilities, Action, Command, DeviceSt
 from appliance.rules.conditions import Circumstances
 from appliance.rules.outcomes import Cause, Decision, Outcome, Verdict
 from appliance.rules.settings import RuleSettings
+from appliance.rules.zones import WHOLE_ROOM
 
 FIRST_RETRY_S, LAST_RETRY_S = 2.0, 300.0
 _SLACK = 3  # percent: devices round what they are told
@@ -61,8 +62,11 @@ class Orders:
             or (name in abilities and self.moves(name) and undo.rule in rules)
         }
 
-    def rename(self, names: Mapping[str, str]) -> None:
-        """Devices that are the same under new names."""
+    def rename(self, names: Mapping[str, str], zones: Mapping[str, str]) -> None:
+        """Devices and zones that are the same under new names. The room takes over a lost zone."""
+        for debt in self.debts.values():
+            if debt.emptied is not None:
+                debt.emptied = zones.get(debt.emptied, WHOLE_ROOM)
         self.undos = {names.get(device, device): undo for device, undo in self.undos.items()}
         self.debts = {names.get(device, device): debt for device, debt in self.debts.items()}
 

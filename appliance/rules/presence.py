@@ -1,6 +1,6 @@
 """Rules on presence and vacancy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from appliance.core.names import PRESENCE
@@ -27,6 +27,14 @@ class PresenceRules:
             rules,
             key=lambda rule: 0 if rule.settings.when == PRESENCE else -rule.settings.empty_for,
         )
+
+    def rename(self, devices: Mapping[str, str], zones: Mapping[str, str]) -> None:
+        """A zone that has gone is forgotten: no return to it could ever end its absence."""
+        self.given = {
+            zones[zone]: {devices.get(device, device): stages for device, stages in given.items()}
+            for zone, given in self.given.items()
+            if zone in zones
+        }
 
     def step(self, now: float, told: Circumstances, clear: bool) -> Iterator[Decision]:
         for name, occupancy in self._zones.occupancy.items():

@@ -50,10 +50,13 @@ class Rules:
             self._rules.append(next(same, None) or Rule(table, commands))
         on_gesture = {rule: rule.settings.when not in (PRESENCE, VACANCY) for rule in self._rules}
         devices = settings.devices.items()
+        zones = self._zones.names_in(settings.zones)
         self._zones.configure(settings.zones)
         was = self._wiring
         self._wiring = {it.model_dump_json(exclude={"at"}): name for name, it in devices}
-        self._orders.rename({was[it]: self._wiring[it] for it in was.keys() & self._wiring})
+        renamed = {was[it]: self._wiring[it] for it in was.keys() & self._wiring}
+        self._orders.rename(renamed, zones)
+        self._presence.rename(renamed, zones)
         self._orders.configure({name: it.abilities for name, it in devices}, [*settings.rules])
         self._gestures.configure(
             [rule for rule in on_gesture if on_gesture[rule]],

@@ -79,6 +79,13 @@ class Zones:
         self._unplaced_since = math.inf
         self._of: dict[int, tuple[str, ...]] = {}  # each placed person's, the smallest first
 
+    def names_in(self, zones: Mapping[str, ZoneSettings]) -> dict[str, str]:
+        """What today's zones, and the whole room, are called there. Some may have gone."""
+        new = {zone.polygon: name for name, zone in zones.items() if name not in self._zones}
+        names = {n: n if n in zones else new.get(it.polygon) for n, it in self._zones.items()}
+        kept = {old: name for old, name in names.items() if name and not zones[name].ignore}
+        return kept | {WHOLE_ROOM: WHOLE_ROOM}
+
     def configure(self, zones: Mapping[str, ZoneSettings]) -> None:
         if zones != self._zones:
             self._of = {}

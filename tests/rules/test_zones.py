@@ -119,3 +119,34 @@ def test_renaming_a_zone_is_no_arrival():
     room = Office(on, zones=ZONES).wait(1, at(-1))
     room.configure(on | {"zone": "mine"}, zones={"mine": ZONES["west"]})
     assert room.wait(5, at(-1)).told["lamp"] == [100]
+
+
+BELL = {"type": "button", "topic": "bell", "payloads": {"ring": "1"}}
+
+
+@pytest.mark.parametrize(("zone", "device"), [("mine", "bell"), ("west", "gong")])
+def test_a_rename_in_an_empty_room_repeats_no_press(zone, device):
+    ring = {"when": "vacancy", "zone": "west", "do": {"bell": "ring"}}
+    room = Office(ring, zones=ZONES, devices={"bell": BELL}).wait(1, at(-1)).wait(40, people=0)
+    assert len(room.told["bell"]) == 1
+    room.states, room.told = {device: room.states["bell"]}, {device: []}
+    renamed = {"zones": {zone: ZONES["west"]}, "devices": {device: BELL}}
+    room.configure(ring | {"zone": zone, "do": {device: "ring"}}, **renamed)
+    assert room.wait(100, people=0).told[device] == []
+    assert len(room.wait(1, at(-1)).wait(40, people=0).told[device]) == 1
+
+
+@pytest.mark.parametrize("zones", [{"mine": ZONES["west"]}, {}], ids=["renamed", "removed"])
+def test_coming_back_ends_what_a_former_zone_owed(zones):
+    room = Office({"when": "vacancy", "zone": "west", "do": {"lamp": "off"}}, zones=ZONES)
+    room.deaf = {"lamp"}
+    room.wait(1, at(-1)).wait(40, people=0).configure(PUNCHES[0] | {"zone": None}, zones=zones)
+    room.deaf, room.told["lamp"] = set(), []
+    assert room.wait(600, at(-1)).told["lamp"] == []
+
+
+def test_a_removed_zones_off_does_not_hold_back_later_dimming():
+    room = Office({"when": "vacancy", "zone": "west", "do": {"lamp": "off"}}, zones=ZONES)
+    room.wait(1, at(-1)).wait(40, people=0).wait(1, at(1))
+    room.configure({"when": "vacancy", "do": {"lamp": 20}}, zones={})
+    assert room.command("lamp", 100).wait(40, people=0).told["lamp"] == [0, 100, 20]
