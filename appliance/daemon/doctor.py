@@ -22,7 +22,7 @@ from appliance.cameras.usb import (
     list_realsenses,
 )
 from appliance.cameras.worker import not_installed
-from appliance.config.file import Config, load, load_without_model
+from appliance.config.file import INSTALLED, Config, load, load_without_model
 from appliance.core.errors import ApplianceError
 from appliance.daemon.state import in_use
 from appliance.devices.arduino.ports import PortFinder, check_firmware, open_port
@@ -61,7 +61,8 @@ def examine(path: Path) -> Iterator[Finding]:
     if in_use(config.state_folder):
         yield from _ask_daemon(config)
     else:
-        yield Finding("note", "daemon", "not running; `sudo systemctl start gesture-appliance`")
+        start = "sudo systemctl start gesture-appliance" if path == INSTALLED else "appliance run"
+        yield Finding("note", "daemon", f"not running; `{start}` starts it")
         yield from (_check_board(name, board.port) for name, board in config.boards.items())
         yield from _check_cameras(config)
 
