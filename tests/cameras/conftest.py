@@ -1,24 +1,14 @@
-from functools import cache, partial
-
 import pytest
 
 from appliance.vision.colour.weights import fetch_weights
-from tests.support.depth_room import Room, load_clip
+from tests.vision.conftest import clip, office
+
+__all__ = ["clip", "office"]  # fixtures
 
 
 @pytest.fixture(scope="session")
 def weights():
     return fetch_weights()
-
-
-@pytest.fixture(scope="session")
-def clip(data):
-    return cache(partial(load_clip, data))
-
-
-@pytest.fixture(scope="session")
-def office():
-    return Room()
 
 
 @pytest.fixture(scope="session")
