@@ -14,7 +14,7 @@ _NAMES = {
     "library.frames": ["make_frame", "read_recording"],
     "library.streaming": ["StreamingRecognizer"],
     "recordings.file": ["Label", "Recording"],
-    "training.methods.base": ["Clip"],
+    "training.data.clip": ["Clip"],
     "training.methods.default": ["DefaultClassifier"],
     "training.methods.jiang": ["JiangClassifier"],
     "training.methods.kuo": ["KuoClassifier"],
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from appliance.library.streaming import StreamingRecognizer as StreamingRecognizer
     from appliance.recordings.file import Label as Label
     from appliance.recordings.file import Recording as Recording
-    from appliance.training.methods.base import Clip as Clip
+    from appliance.training.data.clip import Clip as Clip
     from appliance.training.methods.default import DefaultClassifier as DefaultClassifier
     from appliance.training.methods.jiang import JiangClassifier as JiangClassifier
     from appliance.training.methods.kuo import KuoClassifier as KuoClassifier

@@ -1,5 +1,6 @@
 """Runs the parts named, or all, each in a process of its own."""
 
+import os
 import pkgutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import time
 import click
 
 import benchmarks
+from appliance.core.threads import ONE_THREAD
 
 PARTS = [m.name for m in pkgutil.iter_modules(benchmarks.__path__) if not m.name.startswith("_")]
 
@@ -24,7 +26,7 @@ def ran(part: str) -> bool:
     click.echo(f"\n# {part}\n")
     start = time.monotonic()
     command = [sys.executable, "-u", "-m", "benchmarks._data", part]
-    status = subprocess.run(command, check=False).returncode
+    status = subprocess.run(command, env=os.environ | ONE_THREAD, check=False).returncode
     click.echo(f"\n({part} took {time.monotonic() - start:.0f} s)")
     return status == 0
 

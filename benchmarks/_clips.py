@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, clone
 
 from appliance.core.skeleton import Flags, Ints
+from appliance.training.data.clip import Clip
 from appliance.training.data.datasets import load
-from appliance.training.methods import Clip
 from benchmarks import DATA
 from benchmarks._tables import share
 

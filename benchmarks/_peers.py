@@ -11,7 +11,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from appliance.core.skeleton import Floats, Joint, bones, resampled
 from appliance.recognition.pose import facing
-from appliance.training.methods import Clip
+from appliance.training.data.clip import Clip
 
 FRAMES = 32
 

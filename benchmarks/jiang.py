@@ -8,7 +8,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from appliance.core.skeleton import Flags, Floats, Joint
-from appliance.training.methods import Clip
+from appliance.training.data.clip import Clip
 from appliance.training.methods.jiang import JiangClassifier, posture_sequence
 from appliance.training.methods.jiang.postures import INFORMATIVE_SHARE, entropies, leading
 from benchmarks._clips import ACTION_SETS, Collection, Outcome, Split, collection, outcome

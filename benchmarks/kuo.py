@@ -8,8 +8,9 @@ import numpy as np
 from appliance.core.skeleton import Track
 from appliance.recordings.file import Label, Recording
 from appliance.simulation.views import simulate, three_cameras
+from appliance.training.data.clip import Clip
 from appliance.training.data.takes import clips_in, takes_in
-from appliance.training.methods import Clip, estimator
+from appliance.training.methods import estimator
 from appliance.training.methods.kuo import KuoClassifier
 from benchmarks._clips import KUO_TEN, Collection, Outcome, collection, outcome
 from benchmarks._peers import peers

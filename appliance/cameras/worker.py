@@ -13,6 +13,7 @@ from typing import IO
 
 from appliance.cameras.base import CameraStatus, FrameSink
 from appliance.core.skeleton import Body, Frame, Plane
+from appliance.core.threads import ONE_THREAD
 
 STOP_SECONDS = 2.0  # for a worker to close its device
 _WORD_SECONDS = 30.0  # between two words from a worker that has no frames to send
@@ -96,7 +97,7 @@ class WorkerCamera:
         # The job goes through the pipe, as a stream's address may hold a password. What drivers
         # print is discarded for the same reason, and because they print it for every lost packet.
         command = [sys.executable, "-P", "-m", "appliance.cameras.worker_process"]
-        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # more would only spin
+        environment = os.environ | ONE_THREAD
         with Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment) as child:
             assert child.stdin and child.stdout
             self._deadline = time.monotonic() + _WORD_SECONDS

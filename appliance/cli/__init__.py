@@ -9,6 +9,7 @@ import pkgutil
 import click
 
 from appliance.core.errors import ApplianceError
+from appliance.core.threads import ONE_THREAD
 
 
 class _LazyCommands(click.Group):
@@ -47,6 +48,5 @@ def cli() -> None:
 
 
 def main() -> None:
-    # The matrices are small: more BLAS threads only spin, and on a busy machine slow it all.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.update(ONE_THREAD | os.environ)
     cli(prog_name="appliance")

@@ -12,8 +12,8 @@ from appliance.core.names import NO_GESTURE
 from appliance.core.skeleton import ALL_TRACKED, Track
 from appliance.library.frames import PathName, checked_skeletons
 from appliance.recordings.file import find_recordings, read_recording
+from appliance.training.data.clip import Clip
 from appliance.training.data.takes import Spellings, clips_in, takes_in
-from appliance.training.methods import Clip
 
 
 class LabelledClips(NamedTuple):

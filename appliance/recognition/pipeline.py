@@ -12,7 +12,7 @@ from appliance.fusion import Fusion
 from appliance.fusion.reports import Census
 from appliance.recognition.custody import Custody
 from appliance.recognition.pointing import Pointer
-from appliance.recognition.recognizer import Recognizer
+from appliance.recognition.recognizer import Glimpse, Recognizer
 
 _OFFLINE_CHUNK = 2048  # frames: enough to spread numpy's cost per call, little memory
 
@@ -22,6 +22,7 @@ class Step:
     tracks: list[Track]
     rooms: list[Room]  # in time order
     near_misses: list[NearMiss]
+    glimpses: list[Glimpse]
 
     @property
     def gestures(self) -> list[Gesture]:
@@ -39,7 +40,8 @@ class Pipeline:
     def push(self, frames: Sequence[Frame]) -> Step:
         """A room at each event, whenever somebody comes or goes, and ten times a second."""
         fused = self.fusion.watch(frames)
-        events, near_misses = self.recognizer.push(fused.tracks)
+        glimpses = [*self.recognizer.look(fused.tracks)]
+        events, near_misses = self.recognizer.judge(glimpses)
         counted = set(fused.counted)
         happenings: dict[int, list[Event]] = {row: [] for row in counted}
         times = {track.person: track.t for track in fused.tracks}
@@ -52,7 +54,7 @@ class Pipeline:
             self._room(fused.times[row], fused.censuses[row], there, row in counted)
             for row, there in sorted(happenings.items())
         ]
-        return Step(fused.tracks, rooms, near_misses)
+        return Step(fused.tracks, rooms, near_misses, glimpses)
 
     def steps(self, frames: Iterable[Frame]) -> Iterator[Step]:
         """A whole recording, a chunk at a time."""

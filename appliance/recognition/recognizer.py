@@ -1,9 +1,10 @@
 """Tracks in, gestures out."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,26 @@ _RECENT = 20  # samples, within which something must have moved
 _LEAST_MOVEMENT = 0.07  # limb lengths; a wave from the wrist spans a little more
 NO_MOVEMENT = -3.0  # the margin of every gesture for someone who keeps still
 _HIDDEN_NOTE_EVERY = 3.0  # seconds
+
+
+class Guess(NamedTuple):
+    """What would lead if a hidden arm's guessed place were believed, so that people can be told."""
+
+    t: float
+    gesture: int
+    margin: float
+    arms: str
+
+
+class Glimpse(NamedTuple):
+    """A run of one person's windows, as the model sees them."""
+
+    person: int
+    t: list[float]
+    limbs: Floats
+    margins: Floats
+    guesses: list[Guess]
+    recent: Track | None
 
 
 @dataclass(slots=True)
@@ -95,12 +116,26 @@ class Recognizer:
 
     def push(self, tracks: Sequence[Track]) -> tuple[list[Recognized], list[NearMiss]]:
         """Each list is in time order. How the tracks are cut into chunks changes neither."""
-        events = [event for track in tracks for event in self._follow(track)]
-        if tracks and len(self._people) > 1:
-            now = max(self._people[track.person].history.latest for track in tracks)
-            for number, person in list(self._people.items()):
-                if now - person.history.latest > _FORGET_AFTER:
-                    del self._people[number]
+        return self.judge(self.look(tracks))
+
+    def look(self, tracks: Sequence[Track]) -> Iterator[Glimpse]:
+        """The costly half of `push`, which no sensitivity changes."""
+        for track in tracks:
+            person = self._performer(track.person)
+            if self._model.namer:
+                person.recent = with_past(track, person.recent)
+            for windows in person.history.push(track):
+                hidden = hidden_parts(windows.raw, windows.seen)
+                limbs = on_body(windows.raw, hidden)
+                margins = window_margins(self._model, limbs)
+                guesses = self._guesses(windows, hidden, margins) if hidden[:, :2].any() else []
+                yield Glimpse(track.person, windows.t, limbs, margins, guesses, person.recent)
+
+    def judge(self, glimpses: Iterable[Glimpse]) -> tuple[list[Recognized], list[NearMiss]]:
+        """The glimpses may be those of another recogniser with the same model."""
+        events = [event for glimpse in glimpses for event in self._events(glimpse)]
+        if len(self._people) > 1:
+            self._forget_those_gone()
         if not events:
             return [], []
         events.sort(key=lambda event: (event.t, event.person))
@@ -109,25 +144,32 @@ class Recognizer:
             [event for event in events if isinstance(event, NearMiss)],
         )
 
-    def _follow(self, track: Track) -> list[Recognized | NearMiss]:
-        if (person := self._people.get(track.person)) is None:
-            person = self._people[track.person] = _Performer(Detector(self._criteria))
-        if self._model.namer:
-            person.recent = with_past(track, person.recent)
-        events: list[Recognized | NearMiss] = []
-        for windows in person.history.push(track):
-            hidden = hidden_parts(windows.raw, windows.seen)
-            limbs = on_body(windows.raw, hidden)
-            margins = window_margins(self._model, limbs)
-            person.margins = margins[-1]
-            steps = zip(windows.t, margins.tolist(), heights(limbs).tolist(), strict=True)
-            for row, step in enumerate(steps):
-                for found in person.detector.step(*step):
-                    if event := self._event(found, limbs[row], track.person, person.recent):
-                        events.append(event)
-            if hidden[:, :2].any():
-                events += self._hidden_gestures(windows, hidden, margins, person, track.person)
-        return events
+    def _performer(self, number: int) -> _Performer:
+        if (person := self._people.get(number)) is None:
+            person = self._people[number] = _Performer(Detector(self._criteria))
+        return person
+
+    def _forget_those_gone(self) -> None:
+        since = max(person.history.latest for person in self._people.values()) - _FORGET_AFTER
+        self._people = {n: it for n, it in self._people.items() if it.history.latest >= since}
+
+    def _events(self, glimpse: Glimpse) -> Iterator[Recognized | NearMiss]:
+        person = self._performer(glimpse.person)
+        person.margins = glimpse.margins[-1]
+        steps = zip(
+            glimpse.t, glimpse.margins.tolist(), heights(glimpse.limbs).tolist(), strict=True
+        )
+        for row, step in enumerate(steps):
+            for found in person.detector.step(*step):
+                if event := self._event(found, glimpse.limbs[row], glimpse.person, glimpse.recent):
+                    yield event
+        for guess in glimpse.guesses:
+            fires = guess.margin >= self._criteria.thresholds[guess.gesture]
+            if fires and guess.t - person.noted_hidden > _HIDDEN_NOTE_EVERY:
+                person.noted_hidden = guess.t
+                name, confidence = self._model.gestures[guess.gesture], self._model.confidence
+                reason = f"{guess.arms} hidden"
+                yield NearMiss(guess.t, name, confidence(guess.margin), glimpse.person, reason)
 
     def _event(
         self, found: Detection, window: Floats, person: int, recent: Track | None
@@ -148,25 +190,20 @@ class Recognizer:
             return None
         return Gesture(found.t, name, confidence, person, hand_of(name, window))
 
-    def _hidden_gestures(
-        self, windows: Windows, hidden: Flags, margins: Floats, person: _Performer, number: int
-    ) -> list[NearMiss]:
-        """What would have fired if a guessed arm were believed, so that people can be told."""
+    def _guesses(self, windows: Windows, hidden: Flags, margins: Floats) -> list[Guess]:
         rows = np.flatnonzero(hidden[:, :2].any(axis=1) & (margins.max(axis=1) < 0))
         believed = hidden[rows]
         believed[:, :2] = False
-        guesses = window_margins(self._model, on_body(windows.raw[rows], believed))
-        misses = []
-        for row, guess in zip(rows.tolist(), guesses, strict=True):
-            t, fires = windows.t[row], guess.max() >= self._criteria.thresholds[guess.argmax()]
-            if fires and t - person.noted_hidden > _HIDDEN_NOTE_EVERY:
-                person.noted_hidden = t
-                arms = "both arms" if hidden[row, :2].all() else LIMB_NAMES[int(hidden[row, 1])]
-                name, confidence = self._model.gestures[guess.argmax()], guess.max()
-                misses.append(
-                    NearMiss(t, name, self._model.confidence(confidence), number, f"{arms} hidden")
-                )
-        return misses
+        if_believed = window_margins(self._model, on_body(windows.raw[rows], believed))
+        return [
+            Guess(
+                windows.t[row],
+                int(its.argmax()),
+                float(its.max()),
+                "both arms" if hidden[row, :2].all() else LIMB_NAMES[int(hidden[row, 1])],
+            )
+            for row, its in zip(rows.tolist(), if_believed, strict=True)
+        ]
 
 
 def gestures_in(events: Iterable[Recognized]) -> list[Gesture]:

@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from appliance.core.errors import ApplianceError
 from appliance.core.skeleton import Track
+from appliance.core.threads import ONE_THREAD
 from appliance.recognition.model import Model
 from appliance.recognition.traces import Trace
 from appliance.recordings.file import DEFAULT_CAMERA, Recording
 
 _PATIENCE = 300.0  # seconds; it takes a few, unless the cameras leave it no CPU
 _MARGIN = 0.3  # seconds shown before and after a repetition
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Learned(NamedTuple):
@@ -34,7 +34,7 @@ async def learn(lesson: Callable[[], Learned]) -> Learned:
         *(sys.executable, "-P", "-m", __name__),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
-        env=os.environ | _ONE_THREAD,
+        env=os.environ | ONE_THREAD,
     )
     try:
         async with asyncio.timeout(_PATIENCE):

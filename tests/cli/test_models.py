@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -7,6 +9,7 @@ from click.testing import CliRunner
 from appliance.cli import cli
 from appliance.recognition.model import load_model
 from appliance.recordings.file import Label, write_recording
+from appliance.training.score.evaluation import score_streams
 from tests.support.movement import recording_of
 
 OURS = ["flap", "time_out", "kick"]
@@ -51,6 +54,28 @@ def test_train_then_evaluate(folder, method):
     )
     clips = json.loads(run("evaluate", test, "--model", model, "--clips", "--json").stdout)
     assert (clips["accuracy"], clips["clips"]) == (1, 6)
+
+
+def test_a_seed_settles_the_model(folder):
+    def weights(seed):
+        run("train", folder / "train", "--seed", seed, "-o", folder / "seeded.joblib")
+        return load_model(folder / "seeded.joblib").svm.weights.tobytes()
+
+    assert weights(1) == weights(1) != weights(2)
+
+
+def test_scoring_streams_does_without_scikit_learn(folder):
+    command = [sys.executable, "-X", "importtime", "-m", "appliance", "evaluate", "test.jsonl"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+    assert "appliance.recognition" in done.stderr
+    assert "sklearn" not in done.stderr
+
+
+def test_sensitivities_scored_together_score_as_each_alone(shipped):
+    recording = recording_of(["wave", "flap", "punch", "time_out", "clap"] * 5, seed=4)
+    together, _ = score_streams(shipped, [recording], [0.5, 0, 1])
+    assert together == [score_streams(shipped, [recording], [it])[0][0] for it in (0.5, 0, 1)]
+    assert together[1].events != together[2].events
 
 
 @pytest.fixture(scope="module")

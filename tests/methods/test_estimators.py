@@ -10,7 +10,8 @@ from sklearn.model_selection import cross_val_score
 
 from appliance.core.errors import ApplianceError
 from appliance.recognition.pose import mirrored
-from appliance.training.methods import METHODS, Clip, default, estimator, restore
+from appliance.training.data.clip import Clip
+from appliance.training.methods import METHODS, default, estimator, restore
 from appliance.training.methods.base import at_most
 from benchmarks._clips import KUO_TEN, collection
 from tests.support.clips import movements, turned

@@ -7,7 +7,8 @@ from sklearn.svm import SVC
 
 from appliance.core.skeleton import INFERRED, NOT_TRACKED, TRACKED
 from appliance.core.skeleton import Joint as J
-from appliance.training.methods import Clip, kuo
+from appliance.training.data.clip import Clip
+from appliance.training.methods import kuo
 from tests.support.clips import movements, turned
 
 

@@ -11,8 +11,9 @@ from appliance.fusion import Fusion
 from appliance.recognition.pipeline import Pipeline
 from appliance.recognition.recognizer import Recognizer
 from appliance.recordings.file import read_recording
+from appliance.training.data.clip import Clip
 from appliance.training.data.datasets import only_track
-from appliance.training.methods import METHODS, Clip, restore
+from appliance.training.methods import METHODS, restore
 
 STORED = Path(__file__).parent / "format-1"
 ANSWERS = json.loads((STORED / "answers.json").read_text())

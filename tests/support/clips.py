@@ -5,7 +5,7 @@ from scipy.spatial.transform import Rotation
 
 from appliance.core.skeleton import ALL_TRACKED, Track, from_bones
 from appliance.recognition.pose import BONE_LENGTHS
-from appliance.training.methods import Clip
+from appliance.training.data.clip import Clip
 
 _UP, _DOWN = [0, 1, 0], [0, -1, 0]
 _LEFT, _RIGHT = [[-1, 0, 0], *[_DOWN] * 3], [[1, 0, 0], *[_DOWN] * 3]

@@ -12,9 +12,9 @@ from appliance.core.skeleton import Frame, Track
 from appliance.fusion import Fusion
 from appliance.recognition.limbs import raw_vectors
 from appliance.recordings.file import Label, Recording
+from appliance.training.data.clip import Clip
 from appliance.training.data.corpus import OUR_NAMES
 from appliance.training.data.datasets import Take
-from appliance.training.methods import Clip
 from appliance.training.score.scoring import reach
 
 _CHUNK = 2048  # frames

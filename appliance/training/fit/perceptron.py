@@ -74,8 +74,9 @@ class Perceptron:
         return [it for layer in self._layers for it in (layer.weights, layer.bias)]
 
     def _scaled(self, features: Floats) -> Floats:
-        kept = self._kept
-        scaled: Floats = (features.take(kept, axis=1) - self._mean[kept]) / self._deviation[kept]
+        scaled = features.take(self._kept, axis=1)
+        scaled -= self._mean[self._kept]
+        scaled /= self._deviation[self._kept]
         return scaled
 
     def _forward(self, inputs: Floats) -> tuple[list[Floats], Floats]:

@@ -13,13 +13,13 @@ from appliance.core.resources import SHIPPED_MODEL
 from appliance.recognition.model import Model, save_model
 from appliance.simulation.views import Viewpoint, seen_from
 from appliance.training.data import corpus, synthetic
+from appliance.training.data.clip import Clip
 from appliance.training.data.datasets import Take
 from appliance.training.data.takes import span
 from appliance.training.fit.examples import Examples, LabelFacts
 from appliance.training.fit.fitting import fit_network, fit_svms
 from appliance.training.fit.perceptron import Perceptron, side_by_side
 from appliance.training.fit.train import fit_clips
-from appliance.training.methods import Clip
 
 # The end-to-end tests play these people, so that they are strangers to the model.
 LEFT_OUT = {("utd_mhad", "8"), ("msraction3d", "10"), ("precog", "12")}

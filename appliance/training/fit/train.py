@@ -12,12 +12,13 @@ from appliance.core.names import NO_GESTURE, check_gesture_name
 from appliance.recognition.model import Model
 from appliance.recordings.file import Recording
 from appliance.training.data import synthetic
+from appliance.training.data.clip import Clip
 from appliance.training.data.datasets import Take
 from appliance.training.data.progress import Progress, quietly
 from appliance.training.data.takes import Spellings, clips_in, takes_in
 from appliance.training.fit.examples import Diet, Examples
 from appliance.training.fit.fitting import fit_detector
-from appliance.training.methods import Clip, estimator
+from appliance.training.methods import estimator
 from appliance.training.methods.naming import with_namer
 
 MAX_GESTURES = 200  # the largest public collections have 120

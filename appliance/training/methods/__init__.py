@@ -8,9 +8,9 @@ import numpy as np
 
 from appliance.core.errors import ApplianceError
 from appliance.recognition.model import METHODS
-from appliance.training.methods.base import Clip, ClipClassifier
+from appliance.training.methods.base import ClipClassifier
 
-__all__ = ["METHODS", "Clip", "ClipClassifier", "estimator", "restore"]
+__all__ = ["METHODS", "ClipClassifier", "estimator", "restore"]
 
 
 def estimator(method: str) -> ClipClassifier:

@@ -1,8 +1,7 @@
-"""What the clip classifiers share: their input, their labels and their stored form."""
+"""What the clip classifiers share: their labels and their stored form."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,17 +11,10 @@ from sklearn.exceptions import NotFittedError
 
 from appliance.core.errors import ApplianceError
 from appliance.core.skeleton import ALL_TRACKED, JOINT_COUNT, Floats, Ints, Track
+from appliance.training.data.clip import Clip
 
 Arrays = dict[str, NDArray[Any]]
 BATCH = 64  # clips described at a time, which bounds memory
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Clip:
-    """One span of one person: the fused track and, where known, each camera's own by name."""
-
-    track: Track
-    views: Mapping[str, Track] = field(default_factory=dict)
 
 
 class ClipClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]

@@ -8,7 +8,8 @@ import numpy as np
 from sklearn.linear_model import Ridge
 
 from appliance.core.skeleton import Floats, Ints
-from appliance.training.methods.base import BATCH, Clip, ClipClassifier, at_most
+from appliance.training.data.clip import Clip
+from appliance.training.methods.base import BATCH, ClipClassifier, at_most
 from appliance.training.methods.motion import (
     COSINES,
     SAMPLES,

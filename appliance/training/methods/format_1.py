@@ -9,8 +9,9 @@ from typing import ClassVar
 import numpy as np
 
 from appliance.core.skeleton import Flags, Floats, Ints, Track
+from appliance.training.data.clip import Clip
 from appliance.training.methods import motion
-from appliance.training.methods.base import Clip, ClipClassifier
+from appliance.training.methods.base import ClipClassifier
 from appliance.training.methods.default import DefaultClassifier, upper
 from appliance.training.methods.jiang import JiangClassifier, affinity
 from appliance.training.methods.jiang.contexts import Votes

@@ -13,7 +13,8 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from appliance.core.skeleton import TRACKED, Floats, Ints, Joint, States, Track, resampled
-from appliance.training.methods.base import Clip, ClipClassifier
+from appliance.training.data.clip import Clip
+from appliance.training.methods.base import ClipClassifier
 
 FRAMES = 32
 MAX_VIEWS = 8  # of more cameras, those that see the most clips are used

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from appliance.recognition.model import Model
-from appliance.training.methods import Clip, restore
+from appliance.training.data.clip import Clip
+from appliance.training.methods import restore
 
 
 def with_namer(model: Model) -> Model:

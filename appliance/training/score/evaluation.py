@@ -14,8 +14,8 @@ from appliance.recognition.model import Model
 from appliance.recognition.pipeline import Pipeline
 from appliance.recognition.recognizer import Recognizer, gestures_in
 from appliance.recordings.file import Label, Recording
+from appliance.training.data.clip import Clip
 from appliance.training.data.takes import Spellings, clips_in, takes_in
-from appliance.training.methods import Clip, restore
 from appliance.training.score.scoring import NONE, Score, spans_between
 
 
@@ -37,13 +37,13 @@ def score_streams(
 def add_stream(
     scores: Sequence[Score], model: Model, recording: Recording, sensitivities: Sequence[float]
 ) -> None:
-    """The recording is read and fused once, however many sensitivities there are."""
+    """The recording is read, fused and described once, however many sensitivities there are."""
     first, *others = (Recognizer(model, sensitivity) for sensitivity in sensitivities)
     found: list[list[Gesture]] = [[] for _ in sensitivities]
     for step in Pipeline(Fusion(), first).steps(recording.frames):
         found[0] += step.gestures
         for events, recognizer in zip(found[1:], others, strict=True):
-            events += gestures_in(recognizer.push(step.tracks)[0])
+            events += gestures_in(recognizer.judge(step.glimpses)[0])
     everyday = spans_between(recording.labels, *recording.span)
     for score, events in zip(scores, found, strict=True):
         score.add(events, recording.labels)
@@ -83,6 +83,8 @@ def score_clips(
 def _names(model: Model, clips: list[Clip]) -> list[str]:
     names = [model.gestures[0]] * len(clips)
     if model.clip_classifier:
+        from appliance.training.methods import restore  # scikit-learn, which streams do without
+
         classifier = restore(model.method, dict(model.clip_classifier))
         forgotten = ~np.isin(classifier.classes_, model.gestures)
         best = np.where(forgotten, -np.inf, classifier.decision_function(clips)).argmax(axis=1)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from scipy.stats import chi2
+from scipy.special import gammaincinv
 
 from appliance.core.events import Gesture
 from appliance.core.names import NOT_COMMANDS
@@ -90,7 +90,7 @@ class Score:
     @property
     def false_triggers_upper_bound(self) -> float | None:
         """The one-sided 95% Poisson bound on the rate."""
-        return _share(float(chi2.ppf(0.95, 2 * self.false_triggers + 2)) / 2, self.hours)
+        return _share(float(gammaincinv(self.false_triggers + 1, 0.95)), self.hours)
 
     def recalls(self) -> dict[str, float]:
         return {name: self.hits[name] / count for name, count in sorted(self.labels.items())}

@@ -10,7 +10,8 @@ from typing import ClassVar
 import numpy as np
 
 from appliance.core.skeleton import Flags, Floats, Ints, Track
-from appliance.training.methods.base import Clip, ClipClassifier, at_most
+from appliance.training.data.clip import Clip
+from appliance.training.methods.base import ClipClassifier, at_most
 from appliance.training.methods.jiang import crf, postures, vocabulary
 
 MAX_POSTURES = 200  # of a longer clip, this many evenly spread are used
