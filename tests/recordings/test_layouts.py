@@ -13,6 +13,7 @@ from appliance.core.skeleton import Joint
 from appliance.recordings.file import Label, read_recording
 from appliance.recordings.importers import files
 from appliance.recordings.importers.joints import JOINTS, ORDERS, SPELLINGS
+from appliance.training.data.datasets import load
 from tests.support.footage import write_pngs
 from tests.support.movement import recording_of
 
@@ -122,7 +123,17 @@ def cells_named(joints, names):
     return lines(None, rows)
 
 
+def vectors(form):
+    def layout(joints, names):
+        rows = ([n / 20, *(form.format(*xyz) for xyz in body)] for n, body in enumerate(joints))
+        return lines(["time", *names], rows)
+
+    return layout
+
+
 LAYOUTS = {
+    "unquoted vectors": vectors("({}, {}, {})"),
+    "C#'s vectors": vectors('"<{}, {}, {}>"'),
     "named": wide(lambda name, _, kind: f"JOINT_{name.upper()}_{kind}"),
     "x0": wide(lambda _, number, kind: f"{kind}{number}"),
     "landmark_1_x": wide(lambda _, number, kind: f"landmark_{number + 1}_{kind}"),
@@ -189,6 +200,40 @@ def test_a_space_after_each_comma(run):
 def test_landmarks_in_the_picture_are_refused(run):
     picture = seen_by("MediaPipe") * 0.4 + [0.5, 0.6, 0]
     assert "pose_world_landmarks" in run(LAYOUTS["x0"](picture, ORDERS["MediaPipe"]))[1]
+
+
+def arms_of(recording):
+    return np.array([frame.bodies[0].joints[ARMS] for frame in recording.frames])
+
+
+@pytest.mark.parametrize("tracker", [it for it in ORDERS if it != "MediaPipe"])
+def test_joints_may_have_a_bare_line_each(run, tracker):
+    text = lines(None, seen_by(tracker).round(4).reshape(-1, 3))
+    assert "it is cut off" in run(text[: text.rindex("\n", 0, -1)])[1]
+    recording, output = run(text)
+    assert f"read as {tracker}" in output
+    np.testing.assert_allclose(arms_of(recording), TRUE[:, ARMS], atol=0.002)
+
+
+def test_one_hands_path_is_no_body(data, run):
+    for take in load(data, "utd_mhad")[::4]:
+        assert not run(lines(None, take.track.joints[:, Joint.HAND_RIGHT].round(4)))[0]
+
+
+def test_cad_60s_columns(run):
+    def cells(body):
+        for number, xyz in enumerate(body[[3, 2, 1, 4, 5, 8, 9, 12, 13, 16, 17, 7, 11, 15, 19]]):
+            yield from [*np.eye(3).ravel(), 1] * (number < 11)
+            yield from [*(xyz * [-1e3, 1e3, 1e3]).round(1), int(number != 13)]
+
+    rows = ([n + 1, *cells(body), ""] for n, body in enumerate(TRUE))
+    recording, output = run(lines(None, rows) + "END\n", name="0512164529.txt")
+    assert "read as CAD-60" in output
+    np.testing.assert_allclose(arms_of(recording), TRUE[:, ARMS], atol=0.002)
+    assert recording.frames[0].bodies[0].state[[Joint.FOOT_LEFT, Joint.FOOT_RIGHT]].tolist() == [
+        0,
+        2,
+    ]
 
 
 def test_numbers_that_make_no_body_are_refused(run):

@@ -22,6 +22,7 @@ _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{groups}\s']\d{{3}})+(?:[{mark}]\d*)?")
     for mark, groups in {".": ",", ",": "."}.items()
 }
+_TRIPLE = re.compile(r"[(<\[]" + ",".join([r" {0,9}([-+.\deE]{1,30})"] * 3) + r" {0,9}[)>\]]")
 _CLOCK = re.compile(
     r"(?:[\d/.]{6,10}\s+)?(?:(\d+):)??(\d\d?):(\d\d?)(?:\.(\d+)|(?(1):(\d{1,3})|(?!)))?\s*([ap]m)?",
     re.IGNORECASE,
@@ -81,18 +82,23 @@ def is_number(cell: str) -> bool:
 
 
 def starts_as_number(cell: str) -> bool:
-    return cell.lstrip("-+\N{MINUS SIGN}.,([ ")[:1].isdigit()
+    return cell.lstrip("-+\N{MINUS SIGN}.,([< ")[:1].isdigit()
 
 
 def is_blank(cell: str) -> bool:
     return cell.strip().lower() in _BLANKS
 
 
+def with_triples_joined(line: str) -> str:
+    """Vectors are often printed as (x, y, z), unquoted, in a file that commas separate."""
+    return _TRIPLE.sub(r"(\1 \2 \3)", line) if ")" in line or ">" in line or "]" in line else line
+
+
 def unpacked(cell: str) -> list[str]:
     """The parts of "x y z" or "(x, y, z)"."""
     if is_blank(cell):
         return [""] * 3
-    parts = re.split(r"[,;]?\s+|;", cell.strip("()[] "))
+    parts = re.split(r"[,;]?\s+|;", cell.strip("()[]<> "))
     return parts if len(parts) > 1 else parts[0].split(",")
 
 

@@ -18,6 +18,7 @@ from appliance.recordings.importers.cells import (
     is_number,
     starts_as_number,
     unpacked,
+    with_triples_joined,
 )
 from appliance.recordings.importers.header import (
     CONFIDENCES,
@@ -30,7 +31,7 @@ from appliance.recordings.importers.header import (
 )
 from appliance.recordings.importers.joints import ORDERS, best_spellings, joint_in, squashed
 from appliance.recordings.importers.layout import JointColumns, Layout, Row
-from appliance.recordings.importers.unnamed import headerless_layout, order_of
+from appliance.recordings.importers.unnamed import headerless_layout, joints_in_turn, order_of
 from appliance.recordings.mending import Note
 
 SEPARATORS = "\t;|, "  # a comma may be the decimal mark, and a space may follow any of them
@@ -51,6 +52,7 @@ class Table:
 
 
 def open_table(lines: Iterator[str], note: Note) -> Table:
+    lines = map(with_triples_joined, lines)
     top = list(itertools.islice(lines, TITLE_LINES + 10))
     separator = max(SEPARATORS, key=lambda it: _worth(top, it))
     split = [_cells(line, separator) for line in top]
@@ -65,7 +67,13 @@ def open_table(lines: Iterator[str], note: Note) -> Table:
     width = Counter(len(cells) for _, cells in sample).most_common(1)[0][0] if sample else 0
     whole = [cells[:width] for _, cells in sample if len(cells) >= width]
     notation = Notation.of(cell for cells in whole for cell in cells if is_number(cell))
-    if not whole or not (layout := _layout(names, whole, notation, note)):
+    layout = _layout(names, whole, notation, note) if whole else None
+    if whole and not layout and (count := joints_in_turn(_numbers(whole, notation))):
+        note(f"numbers no joints, so each {count} lines were taken for one body")
+        rows = _side_by_side(itertools.chain(sample, rows), count, width)
+        sample = list(itertools.islice(rows, len(sample) // count))
+        layout = headerless_layout(_numbers([it for _, it in sample[:50]], notation), [], note)
+    if not layout:
         raise ApplianceError(
             "no line near the top names Kinect joints, and the numbers make no body in a "
             "tracker's order; add a header with names such as HandRightX or hand_right_x"
@@ -125,6 +133,20 @@ def _data_rows(lines: Iterable[str], separator: str, start: int) -> Iterator[Row
             yield start + reader.line_num, cells
 
 
+def _side_by_side(rows: Iterator[Row], count: int, width: int) -> Iterator[Row]:
+    while body := list(itertools.islice(rows, count)):
+        if len(body) < count or any(len(cells) < width for _, cells in body):
+            raise ApplianceError(
+                f"the body from line {body[0][0]} on is not {count} whole lines; it is cut off, "
+                "so remove it"
+            )
+        yield body[0][0], [cell for _, cells in body for cell in cells[:width]]
+
+
+def _numbers(rows: list[list[str]], how: Notation) -> Floats:
+    return np.array([[how.number_or_nan(cell) for cell in cells] for cells in rows])
+
+
 def _layout(names: list[str], rows: list[list[str]], how: Notation, note: Note) -> Layout | None:
     named = named_columns(names)
     spelt = {name: kinds for name, kinds in named.items() if not name.isdigit()}
@@ -138,7 +160,7 @@ def _layout(names: list[str], rows: list[list[str]], how: Notation, note: Note) 
     ]
     if len(naming) >= _LEAST_JOINTS:
         return _names_in_cells(names, rows, naming)
-    numbers = np.array([[how.number_or_nan(cell) for cell in cells] for cells in rows])
+    numbers = _numbers(rows, how)
     counting = (i for i in range(len(columns)) if _counts_joints(numbers[:, i]))
     if len(columns) < 40 and (column := next(itertools.chain(naming, counting), None)) is not None:
         return _row_a_joint(names, rows, numbers, column, note)

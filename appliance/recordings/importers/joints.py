@@ -72,6 +72,11 @@ _KINECT_2 = [*JOINTS[:2], "neck", *JOINTS[3:], "spineshoulder", *_each("handtip 
 # For joints that have only a number. Two with one count are told apart by the bones that they give.
 ORDERS = {
     "Kinect v1": JOINTS,
+    "UTD-MHAD": [*JOINTS[3::-1], *JOINTS[4:]],
+    "MSRAction3D": [
+        *_both("shoulder"), "shouldercenter", "spine", *_both("hip"), "hipcenter",
+        *_both("elbow wrist hand knee ankle foot"), "head",
+    ],
     "Kinect v2": _KINECT_2,
     "Azure Kinect": [
         "pelvis", "spinenavel", "spinechest", "neck",

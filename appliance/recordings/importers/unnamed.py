@@ -18,11 +18,22 @@ _BONES = [("shoulderleft", "shoulderright", 0.35), ("hipleft", "hipright", 0.17)
         ("shoulder", "elbow", 0.27), ("elbow", "hand", 0.32), ("elbow", "wrist", 0.25),
         ("shoulder", "hip", 0.46), ("hip", "knee", 0.43), ("knee", "foot", 0.43),
     ]
+] + [
+    ("head", joint + side, metres)
+    for side in ("left", "right")
+    for joint, metres in [("shoulder", 0.32), ("hip", 0.7)]
 ]  # fmt: skip
-_WORST_MISFIT = 0.3  # the public collections stay under 0.25
+_WORST_MISFIT = 0.26  # nearly all public clips stay under it, and few in a wrong order do
 _MOST_A_JOINT = 13  # columns
 _USUAL_STRIDES = 3, 4, 7, 8  # a position, with or without a state and a quaternion
 _MOST_OTHERS = 16
+# CAD-60, from OpenNI: a frame number, eleven joints with a rotation matrix, and four without.
+_CORNELL = [
+    "head", "neck", "torso", "leftshoulder", "leftelbow", "rightshoulder", "rightelbow", "lefthip",
+    "leftknee", "righthip", "rightknee", "lefthand", "righthand", "leftfoot", "rightfoot",
+]  # fmt: skip
+_CORNELL_FIRSTS = np.r_[11:155:14, 155:171:4]
+_CORNELL_WIDTH = 171
 
 
 def order_of(positions: Floats, note: Note) -> list[str]:
@@ -39,9 +50,29 @@ def order_of(positions: Floats, note: Note) -> list[str]:
     return ORDERS[tracker]
 
 
+def joints_in_turn(numbers: Floats) -> int | None:
+    """How many lines make a body, if each begins with one joint's x, y and z."""
+
+    def misfit(order: list[str]) -> float:
+        bodies = numbers[: len(numbers) // len(order) * len(order), :3].reshape(-1, len(order), 3)
+        if len(bodies) < 2:
+            return math.inf
+        # One joint's path can have a body's proportions, but it does not come round with each.
+        across, along = (np.nansum(np.diff(bodies, axis=axis) ** 2) for axis in (0, 1))
+        return _misfit(bodies, order) if across < along / 2 else math.inf
+
+    if not 3 <= numbers.shape[1] <= _MOST_A_JOINT:
+        return None
+    best = min(ORDERS.values(), key=misfit)
+    return len(best) if misfit(best) <= _WORST_MISFIT else None
+
+
 def headerless_layout(numbers: Floats, names: Sequence[str], note: Note) -> Layout | None:
     """`numbers` is a sample of the cells, with NaN for text."""
     width = numbers.shape[1]
+    if width in (_CORNELL_WIDTH, _CORNELL_WIDTH + 1) and (layout := _cornell(numbers, names)):
+        note("names no joints, so was read as CAD-60's 15")
+        return layout
 
     def misfit(reading: tuple[str, int, int]) -> float:
         tracker, stride, start = reading
@@ -79,6 +110,15 @@ def headerless_layout(numbers: Floats, names: Sequence[str], note: Note) -> Layo
     )
     begins = start - (state == -1)
     return Layout(names, [*kept], columns, {*range(begins, begins + stride * len(firsts))})
+
+
+def _cornell(numbers: Floats, names: Sequence[str]) -> Layout | None:
+    if _misfit(numbers[:, _CORNELL_FIRSTS[:, None] + np.arange(3)], _CORNELL) > _WORST_MISFIT:
+        return None
+    kept = best_spellings(_CORNELL)
+    firsts = _CORNELL_FIRSTS[[*kept.values()]].tolist()
+    columns = [JointColumns(range(first, first + 3), first + 3) for first in firsts]
+    return Layout(names, [*kept], columns, {*range(1, _CORNELL_WIDTH)})
 
 
 def _are_states(cells: Floats) -> bool:

@@ -15,6 +15,7 @@ from appliance.core.skeleton import JOINT_COUNT, Floats
 from appliance.recordings.file import Label, Recording
 from appliance.recordings.importers.bodies import Points, bodies_of
 from appliance.recordings.importers.files import File
+from appliance.recordings.importers.joints import JOINTS, ORDERS, SPELLINGS
 from appliance.recordings.importers.options import Options
 from appliance.recordings.importers.published.reading import (
     check_size,
@@ -27,8 +28,10 @@ from appliance.recordings.importers.published.reading import (
 from appliance.recordings.mending import Note
 
 _CLIP = r"(a(\d\d?)_s(\d\d?)_[et]\d\d?(?:_v\d\d)?)"  # action, subject, take and view
-_MSR_ORDER = [6, 3, 2, 19, 0, 7, 9, 11, 1, 8, 10, 12, 4, 13, 15, 17, 5, 14, 16, 18]
-_UTD_ORDER = [3, 2, 1, 0, *range(4, JOINT_COUNT)]
+_MSR_ORDER, _UTD_ORDER = (
+    [[SPELLINGS[it][0] for it in ORDERS[theirs]].index(joint) for joint in JOINTS]
+    for theirs in ("MSRAction3D", "UTD-MHAD")
+)
 _FROM_BAD_MAT_FILES = ValueError, TypeError, IndexError, OSError, NotImplementedError
 _KARD_POINTS = (
     "head", "shouldercenter", "shoulderright", "elbowright", "handright", "shoulderleft",
