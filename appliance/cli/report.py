@@ -52,8 +52,9 @@ def _show(figures: dict[str, Any], config_path: Path) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     click.echo(
         f"From {_when(figures['from'])} to {_when(figures['to'])}, people were present for "
-        f"{figures['present_hours']:.1f} h. Of {figures['events']} gestures, {figures['fired']} "
-        f"gave a command and {figures['would_have']} more would have."
+        f"{figures['present_hours']:.1f} h. Of {figures['events']} gesture"
+        f"{'s' * (figures['events'] != 1)}, {figures['fired']} gave a command and "
+        f"{figures['would_have']} more would have."
     )
     for row in figures["timers"]:
         if row["fired"] or row["would_have"]:

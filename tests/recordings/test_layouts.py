@@ -236,6 +236,10 @@ def test_cad_60s_columns(run):
     ]
 
 
+def test_an_empty_file_is_called_that(run):
+    assert "is empty" in run("\n")[1]
+
+
 def test_numbers_that_make_no_body_are_refused(run):
     noise = np.random.default_rng(0).normal(size=(20, 25, 3))
     assert "make no body" in run(LAYOUTS["no header"](noise, []))[1]

@@ -54,6 +54,8 @@ class Table:
 def open_table(lines: Iterator[str], note: Note) -> Table:
     lines = map(with_triples_joined, lines)
     top = list(itertools.islice(lines, TITLE_LINES + 10))
+    if not any(map(str.strip, top)):
+        raise ApplianceError("is empty; export the file again")
     separator = max(SEPARATORS, key=lambda it: _worth(top, it))
     split = [_cells(line, separator) for line in top]
     start, names = _header(split)
