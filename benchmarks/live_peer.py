@@ -1,5 +1,6 @@
 """Other classifiers behind the same windows, detector and scorer, at equal false triggers."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -30,6 +31,7 @@ _FALSE_TRIGGERS = (2, 10)
 
 
 def main() -> None:
+    warnings.filterwarnings("ignore", module="aeon")  # of limbs at rest, which do not vary
     rng = np.random.default_rng(0)
     examples = shipped.shipped_examples(takes_without(fold=0), rng)
     networks = shipped.fit_networks(examples, rng)

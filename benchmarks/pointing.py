@@ -106,11 +106,8 @@ def main() -> None:
     takes = list(itertools.chain(*(corpus.load_corpus(DATA, source) for source in EVERYDAY)))
     print_table(
         "Everyday movement: commands an hour with three devices",
-        ["people", "hours", "holds", "mean over bearings", "worst bearing (count; 95% bound)"],
-        [
-            ["fold 0", *_everyday([take for take in takes if corpus.fold(take) == 0])],
-            ["the others", *_everyday([take for take in takes if corpus.fold(take)])],
-        ],
+        ["hours", "holds", "mean over bearings", "worst bearing (count; 95% bound)"],
+        [_everyday(takes)],
     )
 
 
