@@ -1,12 +1,10 @@
 """Both papers' methods as the daemon's namers, on real people whom nothing was fitted to."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from appliance.training.data.datasets import Take, load
-from appliance.training.fit.train import train
+from appliance.training.fit.train import named_by, train
 from appliance.training.methods import estimator
-from appliance.training.methods.naming import with_namer
 from appliance.training.score.evaluation import score_streams
 from benchmarks import DATA
 from benchmarks._clips import KUO_TEN, collection
@@ -20,11 +18,13 @@ def rows(source: str, labels: str) -> Iterator[list[str]]:
     """One detector, trained on the odd subjects, finds the movements for every row."""
     training, test = collection(source).only(labels).odd_subjects_train()
     takes = [it for it in load(DATA, source) if it.labels[0].label in labels.split()]
-    detector = train(take.recording() for take in takes if is_odd(take))
+    trained_on = [take for take in takes if is_odd(take)]
+    detector = train(take.recording() for take in trained_on)
+    clips = [*zip(training.labels, training.clips, strict=True)]
     streams = [take.recording() for take in takes if not is_odd(take)]
     for method in ("default", "kuo", "jiang"):
         fitted = estimator(method).fit(training.clips, training.labels)
-        model = with_namer(replace(detector, method=method, clip_classifier=fitted.to_arrays()))
+        model = detector if method == "default" else named_by(method, detector, trained_on, clips)
         [score], _ = score_streams(model, streams, [0.5])
         right = (fitted.predict(test.clips) == test.labels).sum()
         yield [

@@ -61,9 +61,11 @@ class Model:
     clip_classifier: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     taught: Mapping[str, Taught] = field(default_factory=dict)
     vetoes: tuple[Veto, ...] = ()
-    namer: Callable[[Track], str] | None = None  # the clip classifier, once it is restored
+    namer: Callable[[Track], str] | None = None  # a paper's classifier, once it is restored
     # Windows for which a gesture must stay ahead of its rivals before it fires, if any.
     patience: Mapping[str, int] = field(default_factory=dict)
+    # A paper's classifier again, fitted to movements as the detector cuts them.
+    live_classifier: Mapping[str, NDArray[Any]] = field(default_factory=dict)
 
     @property
     def needs_namer(self) -> bool:
@@ -128,6 +130,7 @@ def save_model(model: Model, path: Path) -> None:
             "centres": model.clusters.centres.astype(np.float16),
             "centre_gestures": list(model.clusters.gestures),
             "clip_classifier": dict(model.clip_classifier),
+            "live_classifier": dict(model.live_classifier),
             "taught": {name: [radial(it.svm), it.example] for name, it in model.taught.items()},
             "vetoes": [[it.gesture, it.taught_with, radial(it.ceiling)] for it in model.vetoes],
         },
@@ -180,7 +183,9 @@ def _checked(stored: dict[str, Any]) -> Model:
         },
         tuple(Veto(gesture, by, radial(*svm)) for gesture, by, svm in stored["vetoes"]),
         patience=stored.get("patience", {}),
+        live_classifier=stored.get("live_classifier", {}),
     )
+    arrays = [*model.clip_classifier.values(), *model.live_classifier.values()]
     if not (
         layers
         and model.gestures
@@ -189,7 +194,7 @@ def _checked(stored: dict[str, Any]) -> Model:
         and all(veto.gesture in model.gestures for veto in model.vetoes)
         and model.method in METHODS
         and all(windows in range(WINDOW) for windows in model.patience.values())
-        and all(isinstance(array, np.ndarray) for array in model.clip_classifier.values())
+        and all(isinstance(array, np.ndarray) for array in arrays)
     ):
         raise ValueError("inconsistent")
     return model

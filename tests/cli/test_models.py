@@ -46,6 +46,7 @@ def test_train_then_evaluate(folder, method):
     model, test = folder / f"{method}.joblib", folder / "test.jsonl"
     run("train", folder / "train", "--method", method, "-o", model)
     assert load_model(model).gestures == tuple(sorted(OURS))
+    assert bool(load_model(model).live_classifier) == (method != "default")
     streams = json.loads(run("evaluate", test, "--model", model, "--json").stdout)
     assert (streams["recall"], streams["precision"], streams["false_triggers_per_hour"]) == (
         1,

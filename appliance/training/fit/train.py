@@ -16,6 +16,7 @@ from appliance.training.data.clip import Clip
 from appliance.training.data.datasets import Take
 from appliance.training.data.progress import Progress, quietly
 from appliance.training.data.takes import Spellings, clips_in, takes_in
+from appliance.training.fit.cuts import live_cuts
 from appliance.training.fit.examples import Diet, Examples
 from appliance.training.fit.fitting import fit_detector
 from appliance.training.methods import estimator
@@ -45,6 +46,7 @@ def train(
         fit_clips(it, clips) if named else {} for it in progress([method], "Naming clips")
     )
     rng = np.random.default_rng(seed)
+    for_namer = ([], []) if method == "default" else ([*takes], [*clips])
     takes += synthetic.office_life(6, rng, progress)
     examples = Examples(takes, gestures, _MIRRORED_SHARE, diet=_DIET, progress=progress)
     takes.clear()  # hours of tracks, which the examples no longer need
@@ -55,7 +57,22 @@ def train(
             "label the whole movement, once"
         )
     model = fit_detector(examples, rounds, rng, progress)
-    return with_namer(replace(model, method=method, clip_classifier=classifier))
+    model = replace(model, clip_classifier=classifier)
+    return model if method == "default" else named_by(method, model, *for_namer, progress)
+
+
+def named_by(
+    method: str,
+    detector: Model,
+    takes: list[Take],
+    clips: list[tuple[str, Clip]],
+    progress: Progress = quietly,
+) -> Model:
+    """Whole clips stand in for a gesture that the detector never finds."""
+    cuts = [*live_cuts(detector, progress(takes, "Cutting as the daemon does"))]
+    found = {name for name, _ in cuts}
+    cuts += [(name, Clip(clip.track)) for name, clip in clips if name not in found]
+    return with_namer(replace(detector, method=method, live_classifier=fit_clips(method, cuts)))
 
 
 def fit_clips(method: str, clips: list[tuple[str, Clip]]) -> dict[str, NDArray[Any]]:

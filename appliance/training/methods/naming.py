@@ -10,5 +10,5 @@ from appliance.training.methods import restore
 def with_namer(model: Model) -> Model:
     if not model.needs_namer:
         return model
-    classifier = restore(model.method, dict(model.clip_classifier))
+    classifier = restore(model.method, dict(model.live_classifier or model.clip_classifier))
     return replace(model, namer=lambda movement: str(classifier.predict([Clip(movement)])[0]))
