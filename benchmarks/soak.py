@@ -39,7 +39,7 @@ FAULTS = IN_A_VISIT | IN_THE_WAIT
 ROUNDS = 1000
 ROUND_SECONDS = 24 * 3600 / ROUNDS
 CHUNK = round(1 / FRAME_GAP)
-WARM_UP = 2 * len(FAULTS)  # rounds, before memory is first read
+LEAVE_IT_RUNNING = [name for name in FAULTS if not name.startswith("daemon")]
 PATIENCE = 30.0  # seconds, for the daemon to come to rest
 FAN = 6
 PINS = {"lamp": LAMP, "fan": FAN, "drawer": DRAWER}
@@ -211,6 +211,13 @@ def one_round(soak: Soak, fault: str, first: list[Frame], second: list[Frame]) -
     soak.counts["left on"] += sum(soak.lights().values())
 
 
+def schedule(rounds: int) -> Iterator[str]:
+    """A restart would hide a leak. So after the first third one daemon stays, and by half-time its
+    bounded memories are full."""
+    first = itertools.islice(itertools.cycle(FAULTS), rounds // 3)
+    return itertools.islice(itertools.chain(first, itertools.cycle(LEAVE_IT_RUNNING)), rounds)
+
+
 def main(rounds: int) -> None:
     logging.disable(logging.CRITICAL)
     deaths: list[threading.ExceptHookArgs] = []
@@ -223,7 +230,7 @@ def main(rounds: int) -> None:
         soak.start()
         tune_the_interpreter()
         try:
-            for _, fault in zip(range(rounds), itertools.cycle(FAULTS)):
+            for fault in schedule(rounds):
                 before = soak.counts.copy()
                 one_round(soak, fault, first, second)
                 memory.append(process.memory_info().rss / 1e6)
@@ -231,7 +238,7 @@ def main(rounds: int) -> None:
                     print(f"round {len(memory)}, {fault}: {wrong}", file=sys.stderr)
         finally:
             soak.stop()
-    counts, warm = soak.counts, memory[min(WARM_UP, rounds - 1)]
+    counts, warm = soak.counts, memory[rounds // 2]
     print_table(
         f"{soak.now / 3600:.1f} hours of three simulated cameras, with {rounds} faults "
         f"of {len(FAULTS)} kinds, in {(time.monotonic() - start) / 60:.0f} minutes",
@@ -245,7 +252,7 @@ def main(rounds: int) -> None:
             ["lights on when the person left", counts["left for timers"]],
             *([text, counts[key]] for key, text in WRONGS.items()),
             ["threads that died", len(deaths)],
-            ["memory growth after warm-up", f"{memory[-1] - warm:.1f} MB"],
+            ["memory growth in the second half", f"{memory[-1] - warm:.1f} MB"],
         ],
     )
 
