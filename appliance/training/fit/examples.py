@@ -66,6 +66,7 @@ class Diet:
     costs: tuple[float, float, float, float] = (2, 2, 0.4, 10)  # of firing on it, beside a miss
     untimely_cost: float = 0.3  # of the right name, too early or too late
     garbled_share: float = 0.1  # of everyday movement
+    dwells: bool = True  # on the windows that are taken for gestures
 
 
 NO_FACTS, USUAL_DIET = LabelFacts(), Diet()

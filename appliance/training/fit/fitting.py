@@ -49,7 +49,7 @@ def fit_network(
         rate = _LEARNING_RATE * min(1, 1.5 * (1 - (done + 0.5) / rounds))
         if kept and done == rounds // 3:
             network.prune(kept)
-        if done >= rounds // 6:
+        if examples.diet.dwells and done >= rounds // 6:
             wrong = network.chances(fresh.features)[:, :gestures] * ~fresh.excused
             examples.dwell_on(fresh.rows, wrong.sum(axis=1) * (fresh.kinds >= gestures))
         for batch in (*earlier, fresh):  # drawing costs as much as learning: use twice

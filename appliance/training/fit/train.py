@@ -27,7 +27,8 @@ _LEAST_ROUNDS, _LABELS_A_ROUND, _MOST_ROUNDS = 6, 200, 18
 # Either hand counts, but where two labels are each other's mirror image, what was recorded wins.
 _MIRRORED_SHARE = 0.2
 # The time between a user's gestures is real, and all the office life is the figure's.
-_DIET = Diet((0.36, 0.3, 0.1, 0.24), (2, 2, 1, 10), untimely_cost=3, garbled_share=0)
+# Among few recordings, a mistake is mostly a gesture's own edge: dwelling on it costs recall.
+_DIET = Diet((0.36, 0.3, 0.1, 0.24), (2, 2, 1, 10), untimely_cost=3, garbled_share=0, dwells=False)
 
 
 def train(
