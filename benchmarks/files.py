@@ -32,12 +32,13 @@ def main() -> None:
 def measured(folder: Path, minutes: int) -> Iterator[list[object]]:
     table, recording = folder / f"{minutes}.csv", folder / f"{minutes}.jsonl"
     write_table(table, minutes)
-    for arguments in [
-        ["import", table, "-o", recording],
-        ["evaluate", recording],
-        ["train", recording, "-o", folder / f"{minutes}.joblib"],
-    ]:
-        yield [minutes, arguments[0], *cost(arguments)]
+    for name, arguments in {
+        "import": [table, "-o", recording],
+        "evaluate": [recording],
+        "evaluate --report": [folder / f"{minutes}.html", recording],
+        "train": [recording, "-o", folder / f"{minutes}.joblib"],
+    }.items():
+        yield [minutes, name, *cost([*name.split(), *arguments])]
 
 
 def cost(arguments: list[object]) -> tuple[str, int]:
