@@ -1,6 +1,6 @@
 """Runs one part, and says so in a sentence if it lacks its recordings."""
 
-import runpy
+import importlib
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,4 +24,4 @@ def skipping_missing_data() -> Iterator[None]:
 
 if __name__ == "__main__":
     with skipping_missing_data():
-        runpy.run_module(f"benchmarks.{sys.argv.pop()}", run_name="__main__", alter_sys=True)
+        importlib.import_module(f"benchmarks.{sys.argv.pop()}").main()

@@ -114,7 +114,3 @@ def _fires(model: Model, track: Track) -> list[str]:
 def _share(outcomes: Iterable[object]) -> str:
     found = list(map(bool, outcomes))
     return share(sum(found), len(found))
-
-
-if __name__ == "__main__":
-    main()

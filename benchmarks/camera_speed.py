@@ -68,7 +68,3 @@ def main() -> None:
     ]
     header = ["scene", "people a frame", "fps, slowest", "% of a core, each", "MB, each"]
     print_table(f"Camera workers on {os.cpu_count()} cores", header, rows)
-
-
-if __name__ == "__main__":
-    main()

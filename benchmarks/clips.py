@@ -59,7 +59,3 @@ def main() -> None:
     for protocols in (msraction3d, utkinect, utd_mhad, nw_ucla):
         with skipping_missing_data():
             protocols(methods)
-
-
-if __name__ == "__main__":
-    main()

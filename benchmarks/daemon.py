@@ -85,7 +85,3 @@ def main() -> None:
             ["back in service, board", spread(board)],
         ],
     )
-
-
-if __name__ == "__main__":
-    main()

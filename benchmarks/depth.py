@@ -103,7 +103,3 @@ def main(split: Split = SCORING) -> None:
     takes = [take for take in takes_of(split) if take.name in filmed]
     _print_errors(takes)
     _print_recall(takes)
-
-
-if __name__ == "__main__":
-    main()

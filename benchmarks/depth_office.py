@@ -50,7 +50,3 @@ def main(split: Split = SCORING, scenes: int = len(HEADCOUNTS)) -> None:
         for name, it in scores.items()
     ]
     print_table("Pictures in, commands out", ["from", "recall, %", "wrong commands"], rows)
-
-
-if __name__ == "__main__":
-    main()

@@ -122,7 +122,3 @@ def main(split: Split = SCORING) -> None:
         f"{np.median(degrees):.1f}° and {np.median(centimetres):.1f} cm, "
         f"worst {degrees.max():.1f}° and {centimetres.max():.1f} cm"
     )
-
-
-if __name__ == "__main__":
-    main()

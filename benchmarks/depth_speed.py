@@ -86,7 +86,3 @@ def main() -> None:
     header = ["moving people", "ours, ms a picture", "BlazePose, ms", "times faster"]
     header += ["people that each found", "our cores for three cameras at 30 fps"]
     print_table(f"CPU time of the whole tracker, on {os.uname().machine}", header, rows)
-
-
-if __name__ == "__main__":
-    main()

@@ -73,7 +73,3 @@ def main(split: Split = SCORING) -> None:
     header = ["turned", "recall, %", "wrong events", "recall from true joints, %"]
     header += ["frames with sides right, %", "raised wrists, median cm"]
     print_table("One rendered person in a furnished room", header, rows)
-
-
-if __name__ == "__main__":
-    main()

@@ -147,7 +147,3 @@ def main(subjects: Sequence[int] = (2, 4, 6, 8)) -> None:
         ["cameras", "tracking errors", *(f"{lag} s" for lag in LAGS)],
         lag_rows(model, groups[0] + groups[1]),
     )
-
-
-if __name__ == "__main__":
-    main()

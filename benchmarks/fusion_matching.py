@@ -106,7 +106,3 @@ def _simulated_errors(scenes: Sequence[Scene]) -> Iterator[Sequence[object]]:
 def _spread(offsets: Sequence[Floats]) -> str:
     median, high = np.percentile(100 * np.linalg.norm(np.concatenate(offsets), axis=-1), [50, 90])
     return f"{median:.1f} / {high:.0f}"
-
-
-if __name__ == "__main__":
-    main()

@@ -121,7 +121,3 @@ def _false_triggers(model: Model, subjects: set[str | None]) -> Iterator[Sequenc
             events = pipeline.run(frame for frame in frames if frame.camera in cameras)
             count += len(commands(events, 0, frames[-1].t))
         yield " + ".join(cameras), count, f"{minutes:.0f}"
-
-
-if __name__ == "__main__":
-    main()

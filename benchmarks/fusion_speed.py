@@ -58,7 +58,3 @@ def _cost(frames: Sequence[Frame], chunk: int) -> float:
             fusion.push(frames[first : first + chunk])
         runs.append(time.process_time() - start)
     return 1e6 * min(runs) / (30 * SECONDS)
-
-
-if __name__ == "__main__":
-    main()

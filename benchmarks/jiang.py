@@ -110,7 +110,3 @@ def main() -> None:
     draw_confusions(first | second, "jiang-confusion.png")
     utkinect_table()
     draw_contributions()
-
-
-if __name__ == "__main__":
-    main()

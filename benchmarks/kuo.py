@@ -100,7 +100,3 @@ def main() -> None:
     draw_confusions(
         drawn | {f"kuo, {name}": r for name, r in weighted.items()}, "kuo-confusion.png"
     )
-
-
-if __name__ == "__main__":
-    main()

@@ -83,7 +83,3 @@ def main() -> None:
             for end, column in zip(ENDS, ms.T, strict=True)
         ],
     )
-
-
-if __name__ == "__main__":
-    main()

@@ -170,6 +170,3 @@ _CONDITIONS: list[tuple[str, Callable[[Take], Take], set[str]]] = [
     ("2 cm of jitter", _jittered(0.02), set()),
     ("one camera, 45° to the side", _from_the_side, set()),
 ]
-
-if __name__ == "__main__":
-    main()

@@ -97,7 +97,3 @@ def _at_equal_false_triggers(margins: Margins, criteria: Criteria) -> list[Tally
             low, high = (low, middle) if quiet else (middle, high)
         results.append(at(high, watched))
     return results
-
-
-if __name__ == "__main__":
-    main()

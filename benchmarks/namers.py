@@ -45,7 +45,3 @@ def main() -> None:
         print_table("UTKinect's uncut streams", HEADER, list(rows("utkinect", actions)))
     with skipping_missing_data():
         print_table("MSRAction3D, Kuo's ten", HEADER, list(rows("msraction3d", KUO_TEN)))
-
-
-if __name__ == "__main__":
-    main()

@@ -66,7 +66,3 @@ def _row(result: Tally) -> list[str]:
 def _hits(result: Tally) -> str:
     score = result.score
     return ", ".join(f"{it} {score.hits[it]}/{score.labels[it]}" for it in sorted(score.labels))
-
-
-if __name__ == "__main__":
-    main()

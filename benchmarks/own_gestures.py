@@ -34,7 +34,3 @@ def main() -> None:
         f"{seconds:.0f}",
     ]
     print_table("MSRC-12", ["F1", "recall %", "precision %", "training, s"], [row])
-
-
-if __name__ == "__main__":
-    main()

@@ -109,7 +109,3 @@ def main() -> None:
         ["hours", "holds", "mean over bearings", "worst bearing (count; 95% bound)"],
         [_everyday(takes)],
     )
-
-
-if __name__ == "__main__":
-    main()

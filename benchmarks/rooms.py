@@ -54,7 +54,3 @@ def main() -> None:
             ["cores needed by rooms, broker and sender", f"{needed:.2f}"],
         ],
     )
-
-
-if __name__ == "__main__":
-    main()

@@ -218,7 +218,7 @@ def schedule(rounds: int) -> Iterator[str]:
     return itertools.islice(itertools.chain(first, itertools.cycle(LEAVE_IT_RUNNING)), rounds)
 
 
-def main(rounds: int) -> None:
+def main(rounds: int = ROUNDS) -> None:
     logging.disable(logging.CRITICAL)
     deaths: list[threading.ExceptHookArgs] = []
     threading.excepthook = deaths.append
@@ -258,4 +258,4 @@ def main(rounds: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else ROUNDS)
+    main(*map(int, sys.argv[1:]))

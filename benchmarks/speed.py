@@ -103,7 +103,3 @@ def _replay(track: Track, minutes: int) -> list[object]:
     if replay.returncode:
         raise subprocess.CalledProcessError(replay.returncode, command)
     return [minutes, f"{seconds:.2f}", round(60 * minutes / seconds), peak >> 20]
-
-
-if __name__ == "__main__":
-    main()

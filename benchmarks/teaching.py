@@ -104,7 +104,3 @@ def _row(name: str, counts: Counter[str], before: Score, unseen_hours: float) ->
 def _rate(count: int, hours: float) -> str:
     bound = Score(false_triggers=count, everyday_seconds=3600 * hours).false_triggers_upper_bound
     return f"{count / hours:.2f} ({count} in {hours:.1f} h; at most {bound:.2f})"
-
-
-if __name__ == "__main__":
-    main()

@@ -38,7 +38,3 @@ def main() -> None:
     fitted = LogisticRegression(C=1e3).fit(margins, right)
     row = [f"{fitted.coef_[0, 0]:.2f}", f"{fitted.intercept_[0]:.2f}", len(events)]
     print_table("From margin to log-odds of being right", ["slope", "offset", "events"], [row])
-
-
-if __name__ == "__main__":
-    main()

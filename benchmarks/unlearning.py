@@ -115,7 +115,3 @@ def _recall(model: Model, tries: list[Watched], name: str, sensitivity: float) -
     for take, events in seen_by(model, tries, sensitivity):
         score.add(events, [label for label in take.labels if label.label == name])
     return 100 * (score.recall or 0)
-
-
-if __name__ == "__main__":
-    main()

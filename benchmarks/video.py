@@ -124,7 +124,3 @@ def main() -> None:
     model = model_without(0)
     print_real(model)
     print_rendered(model, list(clips(fold=0)))
-
-
-if __name__ == "__main__":
-    main()

@@ -80,7 +80,3 @@ def main() -> None:
             ["", "daemon, % of a core", "frame delay p50, ms", "p99, ms", "MB"],
             ([name, *asyncio.run(measured(served, daemon, load))] for name, load in loads.items()),
         )
-
-
-if __name__ == "__main__":
-    main()

@@ -85,7 +85,3 @@ def main(parity: int = 0) -> None:
             for angle, it in results.items()
         ),
     )
-
-
-if __name__ == "__main__":
-    main()
