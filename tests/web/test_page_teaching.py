@@ -127,6 +127,8 @@ def test_cancel_unlearns_nothing_and_why_stays_on_what_was_marked(
     poll(lambda: not daemon.children())
     assert served.config.read_text() == before
 
+    # As when an answer is slow to come, which must not move the times of known events.
+    page.evaluate("() => { const now = Date.now; Date.now = () => now() + 5000; }")
     served.perform("kick")
     press(why, "That was not a gesture")
     with page.expect_response("**/not-a-gesture", timeout=LEARNING_MS) as answer:

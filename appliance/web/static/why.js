@@ -31,6 +31,12 @@ const TIMERS = { presence: "Someone came in", vacancy: "Left empty", undo: "Time
 const KEY_STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity };
 
 let chosen; // outlasts the view, which every change of config rebuilds
+let times = new Map(); // by id: worked out afresh, an entry's time would wander with each answer's delay
+
+function withTimes(entries) {
+  times = new Map(entries.map(({ id, age }) => [id, times.get(id) ?? Date.now() - 1000 * age]));
+  return entries.map((entry) => ({ ...entry, time: times.get(entry.id) }));
+}
 
 /** Returns an update function that calls `onChange(entries)` whenever they have changed. */
 export function followHistory(onChange, onProblem) {
@@ -40,7 +46,7 @@ export function followHistory(onChange, onProblem) {
     stamp = state.history;
     try {
       const entries = await get("history");
-      if (stamp === state.history) onChange(entries.map((entry) => ({ ...entry, time: Date.now() - 1000 * entry.age })));
+      if (stamp === state.history) onChange(withTimes(entries));
     } catch ({ message }) {
       stamp = undefined;
       onProblem(`${message}.`);
