@@ -127,7 +127,7 @@ def test_someone_working_at_a_desk_gives_no_command(desk):
     presence = "appliance/office/presence"
     wait_for(lambda: came_and_went.search(str(heard.objects(presence))), seconds=120)
     assert health(heard)["boards"]["desk"]["online"]
-    assert set(gestures(heard)) <= NOT_COMMANDS
+    assert set(gestures(heard)) <= {"bend", "jog", "raise_hand"}
     assert 1 not in [level for _, level in board.edges(LAMP) + board.edges(DRAWER)]
 
 

@@ -214,6 +214,7 @@ def test_after_a_kill_in_mid_move_the_next_begins_where_the_drawer_is(arduino, t
         control.until(lambda: len(arduino.angles(DRAWER)) > len(before))
         jump = 3 if outage == "daemon only" else 15  # a board that was reset has only our estimate
         assert arduino.angles(DRAWER)[len(before)] == pytest.approx(before[-1], abs=jump)
+        assert arduino.angles(DRAWER)[len(before)] < before[-1] + 3  # the estimate is never ahead
 
 
 def test_a_second_daemon_waits_for_the_port_and_disturbs_nothing(arduino, control, tmp_path):
