@@ -86,6 +86,9 @@ def test_hands_that_stay_overhead_make_no_second_gesture_until_they_have_come_do
     first, second = [1] * 4, [LOW] * 30 + [1] * 4 + [LOW] * 20 + [1] * 4
     found = detections(first, second, patience=1, heights=[UP] * 32)
     assert found == [(2, "FIRED", 0), (56, "FIRED", 1)]
+    # Users' own gestures have no patience, and may follow each other with the hands still up.
+    found = detections(first, second, heights=[UP] * 32)
+    assert found == [(1, "FIRED", 0), (31, "FIRED", 1), (55, "FIRED", 1)]
 
 
 def test_a_weak_movement_before_a_gap_is_no_candidate_after_it():
