@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.stats import chi2
 
 from appliance.core.events import Point, Pointing
 from appliance.core.skeleton import Track
@@ -13,6 +12,7 @@ from appliance.fusion import Fusion
 from appliance.recognition.pointing import Pointer
 from appliance.rules.pointing import aimed_at
 from appliance.training.data import corpus, datasets
+from appliance.training.score.scoring import Score
 from benchmarks import DATA
 from benchmarks._tables import print_table
 
@@ -66,7 +66,7 @@ def _everyday(takes: Sequence[datasets.Take]) -> Sequence[object]:
                 holds += 1
                 commands += [bool(aimed_at(pointing, it).target) for it in _rooms(pointing.origin)]
     worst = int(commands.max())
-    bound = chi2.ppf(0.95, 2 * worst + 2) / 2 / hours
+    bound = Score(false_triggers=worst, everyday_seconds=3600 * hours).false_triggers_upper_bound
     rates = f"{commands.mean() / hours:.2f}", f"{worst / hours:.2f} ({worst}; under {bound:.1f})"
     return f"{hours:.1f}", holds, *rates
 
